@@ -1,0 +1,7 @@
+add_subdirectory(cli)
+if(TRACEGLASS_GUI)
+    add_subdirectory(gui)
+endif()
+if(TRACEGLASS_PYTHON)
+    add_subdirectory(python)
+endif()

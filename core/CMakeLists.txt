@@ -1,0 +1,16 @@
+# Each folder links only what it needs from those before it.
+add_subdirectory(tensor)
+add_subdirectory(trace)
+add_subdirectory(ops)
+add_subdirectory(store)
+add_subdirectory(record)
+add_subdirectory(kernels)
+add_subdirectory(analysis)
+add_subdirectory(replay)
+# The wheel leaves these out, so that it needs no libdw, libunwind or Graphviz.
+if(NOT SKBUILD)
+    add_subdirectory(engine)
+endif()
+if(TRACEGLASS_GUI)
+    add_subdirectory(layout)
+endif()

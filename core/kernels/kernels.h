@@ -1,0 +1,36 @@
+// Running one ATen call on CPU tensors, with PyTorch's semantics.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/tensor/tensor.h"
+#include "core/trace/call.h"
+
+namespace traceglass::kernels {
+
+struct Results {
+    std::vector<Tensor> tensors;  ///< What ATen returns, flattened, without undefined tensors.
+    Literal returned;             ///< A result that is no tensor, as of `equal`.
+};
+
+/// Whether the engine can run `call` on operands like these. If so, `run` gives PyTorch's result,
+/// or throws where PyTorch would.
+bool supports(const Call& call, std::span<const Window* const> operands);
+
+/// Runs `call`. In-place and `out=` forms write their operands, resize them if need be, and return
+/// those same handles; views share their operand's storage. Bad arguments throw an error that names
+/// the operator and the operands.
+Results run(const Call& call, std::span<const Tensor> operands);
+
+/// The windows of the tensors that `run` would return, without reading or computing any element.
+/// Throws as `run` does for bad shapes, and if the result's shape depends on elements.
+std::vector<Window> infer(const Call& call, std::span<const Window* const> operands);
+
+/// Copies `source` into `destination`, with broadcasting and conversion, as `copy_` does.
+void copy(const Tensor& destination, const Tensor& source);
+
+/// Sets how many threads kernels may use. The default is the number of cores.
+void set_threads(int count);
+
+}  // namespace traceglass::kernels

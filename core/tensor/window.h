@@ -1,0 +1,60 @@
+// How a tensor looks at its storage: element type, offset, sizes and strides.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include <boost/container/small_vector.hpp>
+
+#include "core/tensor/options.h"
+
+namespace traceglass {
+
+using Dims = boost::container::small_vector<std::int64_t, 5>;
+
+struct Window {
+    ScalarType dtype = ScalarType::Float;
+    Dims sizes;
+    Dims strides;             ///< In elements, never negative.
+    std::int64_t offset = 0;  ///< In elements.
+    Device device;
+    Layout layout = Layout::Strided;
+    bool conjugate = false;  ///< The elements are the conjugates of what is stored.
+    bool negative = false;   ///< The elements are the negatives of what is stored.
+
+    /// A row-major window at the start of a storage. Throws on a negative or overflowing size.
+    static Window contiguous(ScalarType dtype, Dims sizes);
+
+    std::int64_t rank() const { return static_cast<std::int64_t>(sizes.size()); }
+    std::int64_t numel() const;
+    Type type() const { return {device.kind, layout}; }
+
+    /// Whether the elements lie in row-major order without gaps.
+    bool is_contiguous() const;
+
+    /// Whether offset and strides say where the elements are, so that a trace can hold them.
+    bool is_addressable() const { return layout == Layout::Strided && dtype != ScalarType::Unknown; }
+
+    /// One past the last byte that it touches, or 0 if it touches none.
+    std::int64_t end_byte() const;
+
+    /// The elements `start` to `start + length` along `dim`, which must be in range.
+    Window narrow(std::int64_t dim, std::int64_t start, std::int64_t length) const;
+
+    /// The elements at `index` along `dim`, without that dimension. Both must be in range.
+    Window select(std::int64_t dim, std::int64_t index) const;
+
+    bool operator==(const Window&) const = default;
+};
+
+std::size_t hash_value(const Window& window);
+
+/// `CPUFloatType{2,3}`.
+std::string type_name(const Window& window);
+
+/// `2×3`, or `scalar`.
+std::string shape_text(const Dims& sizes);
+
+}  // namespace traceglass

@@ -1,0 +1,6 @@
+traceglass_library(trace
+    SOURCES
+        call.cpp
+        names.cpp
+        trace.cpp
+    PUBLIC traceglass::tensor)

@@ -1,0 +1,20 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+# Builds the Qt Test program <name>_test from <name>_test.cpp and any further SOURCES.
+function(traceglass_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK;DEPENDS")
+    add_executable(${name}_test ${name}_test.cpp ${arg_SOURCES})
+    set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name}_test PRIVATE Qt6::Test ${arg_LINK})
+    if(arg_DEPENDS)
+        add_dependencies(${name}_test ${arg_DEPENDS})
+    endif()
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 300)
+endfunction()
+
+foreach(folder tensor ops store record kernels analysis engine replay layout)
+    add_subdirectory(core/${folder})
+endforeach()
+add_subdirectory(views)
+add_subdirectory(app/gui)
