@@ -1,1 +1,5 @@
-add_subdirectory(graph)
+set(CMAKE_AUTOMOC ON)
+
+foreach(folder workspace theme graph)
+    add_subdirectory(${folder})
+endforeach()

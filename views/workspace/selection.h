@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "views/workspace/document.h"
 
@@ -24,6 +25,12 @@ struct Selection {
 
     /// The finding's output or input if it has one, and otherwise its step.
     static Selection ofFinding(const Document& document, int finding);
+
+    /// What a name or a value id means. Throws as `resolve_ref` does.
+    static Selection ofRef(const Document& document, std::string_view ref);
+
+    /// Where a trace opens: on its first finding if it failed, and otherwise on its first output.
+    static Selection initial(const Document& document);
 
     bool operator==(const Selection&) const = default;
 };

@@ -1,0 +1,7 @@
+traceglass_library(workspace
+    SOURCES
+        job.cpp
+        selection.cpp
+        workspace.cpp
+    PUBLIC traceglass_analysis traceglass::trace Qt6::Core
+    PRIVATE Qt6::Concurrent)
