@@ -1,7 +1,9 @@
 // Running one ATen call on CPU tensors, with PyTorch's semantics.
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/tensor/tensor.h"
@@ -32,5 +34,19 @@ void copy(const Tensor& destination, const Tensor& source);
 
 /// Sets how many threads kernels may use. The default is the number of cores.
 void set_threads(int count);
+
+/// Restarts the generator that all random operators share. Its draws are not PyTorch's.
+void set_seed(std::uint64_t seed);
+
+/// One definition in the table. Its in-place, `out=` and scalar overloads follow from it.
+struct Listing {
+    std::string family;
+    std::string name;        ///< Without `aten::`.
+    std::string parameters;  ///< `self other alpha=1`.
+    std::string limits;      ///< What it refuses; empty if nothing.
+};
+
+/// Every definition, ordered by family and name.
+std::vector<Listing> list_operators();
 
 }  // namespace traceglass::kernels

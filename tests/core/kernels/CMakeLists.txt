@@ -1,0 +1,1 @@
+traceglass_test(kernels SOURCES calls.cpp LINK traceglass::kernels)

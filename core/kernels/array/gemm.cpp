@@ -1,0 +1,231 @@
+#include "core/kernels/array/gemm.h"
+
+#include <algorithm>
+
+#include <Eigen/Core>
+
+#include "core/kernels/array/elementwise.h"
+#include "core/kernels/array/shapes.h"
+
+namespace traceglass::kernels {
+namespace {
+
+// A block of the right factor stays in the second-level cache while all rows of the left pass it.
+constexpr Index kBlockDepth = 256;
+constexpr Index kBlockWidth = 256;
+// Rows of a block are a cache line longer, so that they do not compete for the same cache sets.
+constexpr Index kBlockStride = kBlockWidth + 16;
+// With so few rows each element of the right factor is used about once, and packing cannot pay.
+constexpr Index kFewRows = 6;
+
+template <typename T>
+void multiply_with_eigen(const Matrix& result, const Matrix& left, const Matrix& right,
+                         bool accumulate) {
+    using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+    using Rows = Eigen::Map<Dense, Eigen::Unaligned, Eigen::OuterStride<>>;
+    using Anyhow = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+    const Dense factor = Eigen::Map<Dense, Eigen::Unaligned, Anyhow>(
+        left.row<T>(0), left.rows, left.columns, Anyhow(left.row_stride, left.column_stride));
+    Rows target(result.row<T>(0), result.rows, result.columns, result.row_stride);
+    if (!accumulate) {
+        target.setZero();
+    }
+    target.noalias() += factor * Rows(right.row<T>(0), right.rows, right.columns, right.row_stride);
+}
+
+// The rows of `right` are dense, and can be read up to a whole number of vectors.
+void multiply_block(const Matrix& result, const Matrix& left, const Matrix& right,
+                    bool accumulate) {
+    if (result.dtype == ScalarType::Double) {
+        return multiply_with_eigen<double>(result, left, right, accumulate);
+    }
+    if (result.dtype == ScalarType::Long) {
+        return multiply_with_eigen<Index>(result, left, right, accumulate);
+    }
+    const simd::Routines& routines = simd::routines();
+    for (Index column = 0; column < result.columns; column += routines.panel_width) {
+        routines.multiply(
+            {result.row<float>(0) + column, result.row_stride, left.row<float>(0), left.row_stride,
+             left.column_stride, right.row<float>(0) + column, right.row_stride, result.rows,
+             std::min(routines.panel_width, result.columns - column), left.columns, accumulate});
+    }
+}
+
+void copy_matrix(const Matrix& to, const Matrix& from) {
+    if (from.dtype == ScalarType::Float && from.row_stride == 1 && from.column_stride != 1) {
+        simd::routines().transpose(to.row<float>(0), to.row_stride, from.row<float>(0),
+                                   from.column_stride, from.columns, from.rows);
+        return;
+    }
+    const Index to_width = element_size(to.dtype);
+    const Index from_width = element_size(from.dtype);
+    for (Index row = 0; row < from.rows; ++row) {
+        convert({to.data + row * to.row_stride * to_width, to.dtype, to_width},
+                {from.data + row * from.row_stride * from_width, from.dtype,
+                 from.column_stride * from_width},
+                from.columns);
+    }
+}
+
+void multiply_by_dots(const Matrix& result, const Matrix& left, const Matrix& right,
+                      bool accumulate) {
+    const Matrix columns = right.transposed();
+    parallel_for(result.columns, left.rows * left.columns, [&](Index column) {
+        for (Index row = 0; row < result.rows; ++row) {
+            float& target = result.row<float>(row)[column];
+            target = (accumulate ? target : 0) + simd::routines().dot(left.row<float>(row),
+                                                                      columns.row<float>(column),
+                                                                      left.columns);
+        }
+    });
+}
+
+// Takes a few rows of `right` at a time, so that the processor sees a few streams to prefetch.
+void multiply_unpacked(const Matrix& result, const Matrix& left, const Matrix& right,
+                       bool accumulate) {
+    constexpr Index kStreams = 16;
+    const Index lanes = simd::routines().lanes;
+    const Index depth = right.rows * right.columns <= kBlockDepth * lanes ? right.rows : kStreams;
+    const Index share = ceil_div(result.columns / lanes, thread_count()) * lanes;
+    parallel_for(
+        ceil_div(result.columns, share), left.rows * left.columns * share / 8, [&](Index i) {
+            const Index width = std::min(share, result.columns - i * share);
+            for (Index step = 0; step < right.rows; step += depth) {
+                const Index steps = std::min(depth, right.rows - step);
+                multiply_block(result.block(0, i * share, result.rows, width),
+                               left.block(0, step, left.rows, steps),
+                               right.block(step, i * share, steps, width), accumulate || step > 0);
+            }
+        });
+}
+
+// The length of equal parts of `total` that are no longer than `most`, and multiples of `unit`.
+Index part_length(Index total, Index most, Index unit) {
+    return ceil_div(ceil_div(total, ceil_div(total, most)), unit) * unit;
+}
+
+}  // namespace
+
+Matrix Matrix::block(Index row, Index column, Index height, Index width) const {
+    const Index skipped = (row * row_stride + column * column_stride) * element_size(dtype);
+    return {data + skipped, dtype, height, width, row_stride, column_stride};
+}
+
+Matrix Matrix::transposed() const {
+    return {data, dtype, columns, rows, column_stride, row_stride};
+}
+
+Matrix matrix_of(const Array& array) {
+    const Index last = array.rank() - 1;
+    return {array.bytes(),           array.dtype,        array.sizes[last - 1], array.sizes[last],
+            array.strides[last - 1], array.strides[last]};
+}
+
+void multiply(const Matrix& result, const Matrix& left, Packer right, bool accumulate) {
+    if (result.rows == 0 || result.columns == 0) {
+        return;
+    }
+    // Threads share out the columns, or the rows if there are too few blocks to go round evenly.
+    const Index threads = thread_count();
+    const Index panel = simd::routines().panel_width;
+    const bool by_rows = result.rows > result.columns && result.columns < kBlockWidth * threads;
+    const Index share = by_rows ? result.columns : ceil_div(result.columns, threads);
+    const Index width = part_length(share, kBlockWidth, panel);
+    const Index height =
+        by_rows ? part_length(result.rows, ceil_div(result.rows, threads), kFewRows) : result.rows;
+    const Index total_depth = std::max<Index>(left.columns, 1);
+    const Index depth = part_length(total_depth, kBlockDepth, 16);
+    const Index across = ceil_div(result.columns, width);
+    parallel_for(
+        across * ceil_div(result.rows, height), height * width * total_depth / 16, [&](Index i) {
+            thread_local const Array buffer =
+                zeros(ScalarType::Double, {kBlockDepth, kBlockStride});
+            const Index row = i / across * height;
+            const Index column = i % across * width;
+            const Matrix target = result.block(row, column, std::min(height, result.rows - row),
+                                               std::min(width, result.columns - column));
+            for (Index step = 0; step < total_depth; step += depth) {
+                const Matrix block{buffer.bytes(), result.dtype,
+                                   std::min(depth, left.columns - step), target.columns,
+                                   kBlockStride};
+                right(block, step, column);
+                multiply_block(target, left.block(row, step, target.rows, block.rows), block,
+                               accumulate || step > 0);
+            }
+        });
+}
+
+void multiply(const Matrix& result, const Matrix& left, const Matrix& right, bool accumulate) {
+    const Index lanes = simd::routines().lanes;
+    if (right.dtype == ScalarType::Float && right.rows > 0 && right.columns > 0) {
+        const bool small = right.rows * right.row_stride <= kBlockDepth * lanes;
+        if (right.column_stride == 1 && right.columns >= lanes &&
+            (small || left.rows <= kFewRows)) {
+            const Index whole = right.columns / lanes * lanes;
+            multiply_unpacked(result.block(0, 0, result.rows, whole), left,
+                              right.block(0, 0, right.rows, whole), accumulate);
+            if (const Index rest = right.columns - whole; rest > 0) {
+                multiply(result.block(0, whole, result.rows, rest), left,
+                         right.block(0, whole, right.rows, rest), accumulate);
+            }
+            return;
+        }
+        if (right.row_stride == 1 && left.column_stride == 1 &&
+            std::min(left.rows, right.columns) <= kFewRows / 2) {
+            return multiply_by_dots(result, left, right, accumulate);
+        }
+    }
+    const auto pack = [&](const Matrix& block, Index row, Index column) {
+        copy_matrix(block, right.block(row, column, block.rows, block.columns));
+    };
+    multiply(result, left, pack, accumulate);
+}
+
+Array matmul(const Array& left, const Array& right, const std::optional<Array>& start) {
+    require(left.size(-1) == right.size(-2), "{} and {} matrices cannot be multiplied",
+            shape_text({left.size(-2), left.size(-1)}),
+            shape_text({right.size(-2), right.size(-1)}));
+    const Dims batch =
+        broadcast(part(left.sizes, 0, left.rank() - 2), part(right.sizes, 0, right.rank() - 2));
+    Array result = empty(compute_type(left.dtype), joined(batch, {left.size(-2), right.size(-1)}));
+    if (start) {
+        assign(result, *start);
+    }
+    if (!computing() || result.numel() == 0) {
+        return result;
+    }
+    const std::array<Array, 3> factors{result, widened(left), right};
+    const std::array matrices{matrix_of(result), matrix_of(factors[1]), matrix_of(right)};
+    if (batch.empty()) {
+        multiply(matrices[0], matrices[1], matrices[2], start.has_value());
+        return result;
+    }
+    const auto corners = [&](std::size_t i) {
+        return factors[i].with(factors[i]
+                                   .Window::narrow(factors[i].rank() - 1, 0, 1)
+                                   .narrow(factors[i].rank() - 2, 0, 1));
+    };
+    const auto multiply_each = [&](const Run& run, Index length) {
+        std::array moved = matrices;
+        for (Index item = 0; item < length; ++item) {
+            for (std::size_t i = 0; i < moved.size(); ++i) {
+                moved[i].data = run[i].data + item * run[i].stride;
+            }
+            multiply(moved[0], moved[1], moved[2], start.has_value());
+        }
+    };
+    const std::array firsts{corners(0), corners(1), corners(2)};
+    for_each_run(std::array{&firsts[0], &firsts[1], &firsts[2]}, multiply_each, Order::Any,
+                 matrices[0].rows * matrices[0].columns * left.size(-1) / 16);
+    return result;
+}
+
+Array linear(const Array& input, const Array& weight, const std::optional<Array>& bias) {
+    require_rank(weight, "a weight", 2, 2);
+    const Index features = input.size(-1);
+    const Dims leading = part(input.sizes, 0, input.rank() - 1);
+    return matmul(input.reshape({product(leading), features}), weight.transpose(), bias)
+        .reshape(joined(leading, {weight.size(0)}));
+}
+
+}  // namespace traceglass::kernels

@@ -1,0 +1,107 @@
+#include "core/kernels/dispatch/table.h"
+
+#include <algorithm>
+#include <charconv>
+#include <tuple>
+
+#include "core/kernels/kernels.h"
+#include "core/kernels/operators/families.h"
+
+namespace traceglass::kernels {
+namespace {
+
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+Literal parse_default(std::string_view text) {
+    if (text == "None") {
+        return {};
+    }
+    if (text == "True" || text == "False") {
+        return text == "True";
+    }
+    if (const auto integer = parse_number<Index>(text)) {
+        return *integer;
+    }
+    if (const auto real = parse_number<double>(text)) {
+        return *real;
+    }
+    return std::string(text);
+}
+
+std::vector<Parameter> parse_signature(std::string_view signature) {
+    std::vector<Parameter> parameters;
+    while (!signature.empty()) {
+        const std::string_view word = signature.substr(0, signature.find(' '));
+        signature.remove_prefix(std::min(word.size() + 1, signature.size()));
+        const std::size_t equals = word.find('=');
+        Parameter& parameter = parameters.emplace_back();
+        parameter.name = word.substr(0, equals);
+        if (equals != std::string_view::npos) {
+            parameter.fallback = parse_default(word.substr(equals + 1));
+        }
+    }
+    return parameters;
+}
+
+}  // namespace
+
+Returns::Returns(Array array) {
+    arrays.push_back(std::move(array));
+}
+
+Returns::Returns(std::initializer_list<Array> list) : arrays(list) {}
+Returns::Returns(std::vector<Array> list)
+    : arrays(std::make_move_iterator(list.begin()), std::make_move_iterator(list.end())) {}
+Returns::Returns(Literal value) : literal(std::move(value)) {}
+Returns::Returns(Returns&& other) noexcept = default;
+Returns::~Returns() = default;
+
+void refuse_if(bool condition, std::string_view what) {
+    if (condition) {
+        throw Refusal("the engine does not implement {}", what);
+    }
+}
+
+Table::Table() {
+    for (const Family& family : kFamilies) {
+        family_ = family.title;
+        family.define(*this);
+    }
+}
+
+const Table& Table::instance() {
+    static const Table table;
+    return table;
+}
+
+Definition& Table::add(std::string_view name, std::string_view signature, Kernel kernel) {
+    return definitions_[name].emplace_back(
+        Definition{family_, signature, parse_signature(signature), std::move(kernel)});
+}
+
+Definition& Table::add_view(std::string_view name, std::string_view signature, Kernel kernel) {
+    Definition& definition = add(name, signature, std::move(kernel));
+    definition.is_view = true;
+    return definition;
+}
+
+std::vector<Listing> list_operators() {
+    std::vector<Listing> listings;
+    for (const auto& [name, definitions] : Table::instance().definitions()) {
+        for (const Definition& definition : definitions) {
+            listings.push_back({std::string(definition.family), std::string(name),
+                                std::string(definition.signature), std::string(definition.limits)});
+        }
+    }
+    std::ranges::sort(listings, {}, [](const Listing& listing) {
+        return std::tie(listing.family, listing.name, listing.parameters);
+    });
+    return listings;
+}
+
+}  // namespace traceglass::kernels

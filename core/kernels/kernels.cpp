@@ -1,0 +1,178 @@
+#include "core/kernels/kernels.h"
+
+#include <algorithm>
+#include <new>
+
+#include "core/kernels/array/dtypes.h"
+#include "core/kernels/array/shapes.h"
+#include "core/kernels/dispatch/overloads.h"
+
+namespace traceglass::kernels {
+namespace {
+
+const Window* window_of(const Tensor& tensor) {
+    return tensor.defined() ? &tensor.window() : nullptr;
+}
+
+const Window* window_of(const Window* window) {
+    return window;
+}
+
+// Null if the call names an operand that was not given.
+template <typename Operand>
+const Window* window_in(std::span<const Operand> operands, Slot slot) {
+    const bool given = slot.index >= 0 && slot.index < std::ssize(operands);
+    return given ? window_of(operands[slot.index]) : nullptr;
+}
+
+// `aten::mm(self: CPUFloatType{2,3}, mat2: CPUFloatType{4,5})`.
+template <typename Operand>
+std::string describe(const Call& call, std::span<const Operand> operands) {
+    constexpr std::size_t kMostShown = 12;
+    std::string list;
+    for_each_operand(call, [&](std::size_t position, const Argument& argument) {
+        const Window* window = window_in(operands, Slot{static_cast<std::int32_t>(position)});
+        if (position < kMostShown) {
+            list += fmt::format("{}{}: {}", list.empty() ? "" : ", ", argument.name,
+                                window != nullptr ? type_name(*window) : "UndefinedType");
+        } else if (position == kMostShown) {
+            list += ", ...";
+        }
+    });
+    return list.empty() ? call.op : fmt::format("{}({})", call.op, list);
+}
+
+// Calls `body(overload)`, and puts the operator and its operands in front of any error.
+template <typename Operand, typename Body>
+auto with_overload(const Call& call, std::span<const Operand> operands, const Body& body) {
+    try {
+        for_each_operand(call, [&](std::size_t position, const Argument& argument) {
+            const Window* window = window_in(operands, Slot{static_cast<std::int32_t>(position)});
+            require(window != nullptr, "{} is an undefined tensor", argument.name);
+            require(is_usable(*window), "the engine does not compute on tensors like {}",
+                    argument.name);
+        });
+        const std::optional<Overload> overload = find_overload(call);
+        require(overload.has_value(), "the engine has no kernel for these arguments");
+        return body(*overload);
+    } catch (const Error& error) {
+        throw Error("{}: {}", describe(call, operands), error.what());
+    } catch (const std::bad_alloc&) {
+        throw Error("{}: there is not enough memory", describe(call, operands));
+    } catch (const std::length_error&) {
+        throw Error("{}: there is not enough memory", describe(call, operands));
+    }
+}
+
+Returns invoke(const Overload& overload, const Operands& operands) {
+    const Definition& definition = *overload.definition;
+    Returns returns = definition.kernel({definition.parameters, overload.binding, operands});
+    const std::size_t destinations = overload.binding.destinations.size();
+    require(destinations == 0 || destinations == returns.arrays.size(),
+            "it has {} results, but {} destinations", returns.arrays.size(), destinations);
+    return returns;
+}
+
+Returns invoke_without_elements(const Overload& overload, std::span<const Window* const> operands) {
+    const Inference inference;
+    return invoke(overload, [&](Slot slot) { return Array(*operands[slot.index], nullptr); });
+}
+
+// The window that `destination` has once `result` is in it.
+Window written_window(const Overload& overload, const Window& destination, const Window& result) {
+    if (overload.keeps_views) {
+        return result;
+    }
+    require(can_cast(result.dtype, destination.dtype), "a result of dtype {} cannot be cast to {}",
+            scalar_name(result.dtype), scalar_name(destination.dtype));
+    if (destination.sizes == result.sizes) {
+        return destination;
+    }
+    if (overload.binding.in_place) {
+        throw Error("a result of sizes {} cannot be written in place to sizes {}",
+                    list_text(result.sizes), list_text(destination.sizes));
+    }
+    Window resized = Window::contiguous(destination.dtype, result.sizes);
+    resized.offset = destination.offset;
+    return resized;
+}
+
+void write(const Overload& overload, const Tensor& destination, const Array& result) {
+    if (result.storage() == destination.storage() && result == destination.window()) {
+        return;
+    }
+    destination.set_window(written_window(overload, destination.window(), result));
+    if (!overload.keeps_views) {
+        assign(Array(destination), result);
+    }
+}
+
+// A kernel may hand back an operand that it had no need to change, or a view that is to be copied.
+Tensor fresh_tensor(const Overload& overload, const Array& result,
+                    std::span<const Tensor> operands) {
+    const auto shares_storage = [&](const Tensor& operand) {
+        return operand.defined() && operand.storage() == result.storage();
+    };
+    if (result.is_number() ||
+        (!overload.keeps_views && std::ranges::any_of(operands, shares_storage))) {
+        const Array copy = full(result.dtype, result.sizes, result);
+        return {copy.storage(), copy};
+    }
+    return {result.storage(), result};
+}
+
+}  // namespace
+
+bool supports(const Call& call, std::span<const Window* const> operands) {
+    bool usable = true;
+    for_each_operand(call, [&](std::size_t position, const Argument& /*argument*/) {
+        const Window* window = window_in(operands, Slot{static_cast<std::int32_t>(position)});
+        usable = usable && window != nullptr && is_usable(*window);
+    });
+    const std::optional<Overload> overload = usable ? find_overload(call) : std::nullopt;
+    if (!overload || overload->definition->limits.empty()) {
+        return overload.has_value();
+    }
+    try {
+        invoke_without_elements(*overload, operands);
+    } catch (const Error& error) {
+        return dynamic_cast<const Refusal*>(&error) == nullptr;
+    }
+    return true;
+}
+
+Results run(const Call& call, std::span<const Tensor> operands) {
+    return with_overload(call, operands, [&](const Overload& overload) {
+        Returns returns = invoke(overload, [&](Slot slot) { return Array(operands[slot.index]); });
+        const Destinations& destinations = overload.binding.destinations;
+        Results results{.returned = std::move(returns.literal)};
+        results.tensors.reserve(returns.arrays.size());
+        for (std::size_t i = 0; i < returns.arrays.size(); ++i) {
+            if (destinations.empty()) {
+                results.tensors.push_back(fresh_tensor(overload, returns.arrays[i], operands));
+            } else {
+                results.tensors.push_back(operands[destinations[i].index]);
+                write(overload, results.tensors.back(), returns.arrays[i]);
+            }
+        }
+        return results;
+    });
+}
+
+std::vector<Window> infer(const Call& call, std::span<const Window* const> operands) {
+    return with_overload(call, operands, [&](const Overload& overload) {
+        const Returns returns = invoke_without_elements(overload, operands);
+        const Destinations& destinations = overload.binding.destinations;
+        std::vector<Window> windows(returns.arrays.begin(), returns.arrays.end());
+        for (std::size_t i = 0; i < destinations.size(); ++i) {
+            windows[i] = written_window(overload, *operands[destinations[i].index], windows[i]);
+        }
+        return windows;
+    });
+}
+
+void copy(const Tensor& destination, const Tensor& source) {
+    assign(Array(destination), Array(source));
+}
+
+}  // namespace traceglass::kernels

@@ -1,0 +1,306 @@
+// Operators that move elements without computing on them: casts, joins, padding and reordering.
+#include "core/kernels/operators/copies.h"
+
+#include <algorithm>
+
+#include "core/kernels/array/elementwise.h"
+#include "core/kernels/array/shapes.h"
+#include "core/kernels/operators/families.h"
+#include "core/kernels/operators/gathering.h"
+#include "core/kernels/operators/views.h"
+
+namespace traceglass::kernels {
+namespace {
+
+Returns clone(const Arguments& args) {
+    const Array self = args.at(0);
+    const ScalarType dtype = args.dtype(self.dtype);
+    const MemoryFormat format = args.memory_format(MemoryFormat::Preserve);
+    Array result =
+        allocate(format == MemoryFormat::Preserve ? window_like(dtype, self)
+                                                  : window_in_format(dtype, self.sizes, format));
+    assign(result, self);
+    return result;
+}
+
+Array overwritten(const Arguments& args, const Array& source) {
+    const Array self = args.at(0);
+    Array result = args.result(window_like(self.dtype, self));
+    assign(result, source);
+    return result;
+}
+
+Returns fill(const Arguments& args) {
+    const Array value = args["value"];
+    require_rank(value, "value", 0, 0);
+    require_fits(value, args.at(0).dtype);
+    return overwritten(args, value);
+}
+
+Array concatenate(std::vector<Array> arrays, Index dim) {
+    require(!arrays.empty(), "the list of tensors is empty");
+    ScalarType dtype = ScalarType::Bool;
+    MemoryFormat format = arrays.front().suggested_format();
+    for (const Array& array : arrays) {
+        require(array.rank() > 0, "tensors without dimensions cannot be concatenated");
+        dtype = promote(dtype, array.dtype);
+        format = array.suggested_format() == format ? format : MemoryFormat::Contiguous;
+    }
+    // An empty vector goes with tensors of any shape.
+    std::erase_if(arrays,
+                  [](const Array& array) { return array.rank() == 1 && array.numel() == 0; });
+    if (arrays.empty()) {
+        return empty(dtype, {0});
+    }
+    dim = arrays.front().axis(dim);
+    Dims sizes = replaced(arrays.front().sizes, dim, 0);
+    for (const Array& array : arrays) {
+        require_rank(array, "each tensor", std::ssize(sizes), std::ssize(sizes));
+        require_sizes(array, "each tensor", replaced(sizes, dim, array.sizes[dim]));
+        sizes[dim] += array.sizes[dim];
+    }
+    Array result = allocate(window_in_format(dtype, sizes, format));
+    Index start = 0;
+    for (const Array& array : arrays) {
+        assign(result.narrow(dim, start, array.sizes[dim]), array);
+        start += array.sizes[dim];
+    }
+    return result;
+}
+
+Returns stack(const Arguments& args) {
+    std::vector<Array> arrays = args.tensors("tensors");
+    for (const Array& array : arrays) {
+        require_sizes(array, "each tensor", arrays.front().sizes);
+    }
+    for (Array& array : arrays) {
+        array = array.unsqueeze(args.integer("dim"));
+    }
+    return concatenate(std::move(arrays), args.integer("dim"));
+}
+
+Returns repeat(const Arguments& args) {
+    Array source = args["self"];
+    const Dims repeats = args.integers("repeats");
+    require_rank(source, "self", 0, std::ssize(repeats));
+    while (source.rank() < std::ssize(repeats)) {
+        source = source.unsqueeze(0);
+    }
+    Dims pairs;
+    Dims sizes;
+    for (Index dim = 0; dim < std::ssize(repeats); ++dim) {
+        const Dims pair{repeats[dim], source.sizes[2 * dim]};
+        pairs = joined(pairs, pair);
+        sizes.push_back(product(pair));
+        source = source.unsqueeze(2 * dim);
+    }
+    return full(source.dtype, pairs, source).reshape(sizes);
+}
+
+Array rolled(const Array& array, Index dim, Index shift) {
+    const Index size = array.size(dim);
+    const Index moved = size == 0 ? 0 : (shift % size + size) % size;
+    return concatenate({array.narrow(dim, size - moved, moved), array.narrow(dim, 0, size - moved)},
+                       dim);
+}
+
+Returns roll(const Arguments& args) {
+    Array result = args["self"];
+    const Dims shifts = args.integers("shifts");
+    const Dims dims = args.integers("dims");
+    require(shifts.size() == std::max<std::size_t>(dims.size(), 1),
+            "there are {} shifts, but {} dimensions", shifts.size(), dims.size());
+    if (dims.empty()) {
+        return rolled(result.reshape({result.numel()}), 0, shifts.front()).reshape(result.sizes);
+    }
+    for (std::size_t i = 0; i < dims.size() && result.numel() > 0; ++i) {
+        result = rolled(result, dims[i], shifts[i]);
+    }
+    return result;
+}
+
+template <bool Upper>
+Returns triangle(const Arguments& args) {
+    const Array self = args["self"];
+    require(self.rank() >= 2, "self must have at least 2 dimensions");
+    const Index diagonal = std::clamp(args.integer("diagonal"), -self.size(-2), self.size(-1));
+    const Array lower =
+        lower_triangle(self.size(-2), self.size(-1), Upper ? diagonal - 1 : diagonal);
+    return (Upper ? where(lower, zeros(self.dtype, {}), self) : where(lower, self, 0)).packed();
+}
+
+// ATen lists a pair of widths per dimension, from the last dimension backwards.
+std::pair<Dims, Dims> pad_widths(const Dims& pairs) {
+    require(pairs.size() % 2 == 0, "the padding must have an even number of entries");
+    std::pair<Dims, Dims> widths;
+    for (Index i = std::ssize(pairs) - 2; i >= 0; i -= 2) {
+        widths.first.push_back(pairs[i]);
+        widths.second.push_back(pairs[i + 1]);
+    }
+    return widths;
+}
+
+Returns pad_with_constant(const Arguments& args) {
+    const auto [before, after] = pad_widths(args.integers("pad"));
+    const Array self = args["self"];
+    require_fits(args["value"], self.dtype);
+    return pad(self, before, after, args["value"]).in_format(self.suggested_format(), self.dtype);
+}
+
+template <Index Spatial, bool Reflects>
+Returns pad_with_edge(const Arguments& args) {
+    Array result = args["self"];
+    require_rank(result, "self", Spatial + 1, Spatial + 2);
+    const auto [before, after] = pad_widths(args.integers("padding", 2 * Spatial));
+    const auto source = [](Index position, Index last) {
+        return Reflects ? last - std::abs(last - std::abs(position))
+                        : std::clamp<Index>(position, 0, last);
+    };
+    for (Index i = 0; i < Spatial; ++i) {
+        const Index size = result.size(i - Spatial);
+        require(size > (Reflects ? std::max({before[i], after[i], Index{0}}) : 0),
+                "a dimension of size {} is too small for this padding", size);
+        const Array positions = iota(before[i] + size + after[i]) - before[i];
+        result =
+            take(select_slices(result, i - Spatial,
+                               map(ScalarType::Long, on_integers(source), {positions, size - 1})));
+    }
+    return result;
+}
+
+template <bool ToSpace>
+Returns shuffle_pixels(const Arguments& args) {
+    const Array self = args["self"];
+    require(self.rank() >= 3, "self must have at least 3 dimensions");
+    const Index factor = args.at(1).integer();
+    const Index area = product({factor, factor});
+    require(factor > 0 && (ToSpace ? self.size(-3) % area == 0
+                                   : self.size(-2) % factor == 0 && self.size(-1) % factor == 0),
+            "the factor {} does not divide the sizes", factor);
+    const Dims batch = part(self.sizes, 0, self.rank() - 3);
+    const Index planes = product(batch) * self.size(-3);
+    if (ToSpace) {
+        return self.reshape({planes / area, factor, factor, self.size(-2), self.size(-1)})
+            .permute({0, 3, 1, 4, 2})
+            .reshape(joined(
+                batch, {self.size(-3) / area, self.size(-2) * factor, self.size(-1) * factor}));
+    }
+    const Index height = self.size(-2) / factor;
+    const Index width = self.size(-1) / factor;
+    return self.reshape({planes, height, factor, width, factor})
+        .permute({0, 2, 4, 1, 3})
+        .reshape(joined(batch, {self.size(-3) * area, height, width}));
+}
+
+Array selected(const Array& array, const Arguments& args) {
+    return array.select(args.integer("dim"), args.integer("index"));
+}
+
+Array diagonal(const Array& array, const Arguments& args) {
+    return array.diagonal(args.integer("offset"), args.integer("dim1"), args.integer("dim2"));
+}
+
+// Writes into a view: of a copy of `self` for a scatter, and of zeros for the view's gradient.
+template <Array (*View)(const Array&, const Arguments&)>
+Returns embed(const Arguments& args) {
+    const bool scatters = args.has("src");
+    const Array source = args[scatters ? "src" : "grad_output"];
+    Array result =
+        scatters ? args["self"].clone() : zeros(source.dtype, args.integers("input_sizes"));
+    const Array view = View(result, args);
+    require_sizes(source, "the source", view.sizes);
+    assign(view, source);
+    return result;
+}
+
+Returns diag_embed(const Arguments& args) {
+    const Array self = args["self"];
+    const Index side = self.size(-1) + std::abs(args.integer("offset"));
+    const Index first = wrap_dim(args.integer("dim1"), self.rank() + 1);
+    const Index second = wrap_dim(args.integer("dim2"), self.rank() + 1);
+    require(first != second, "dim1 and dim2 must differ");
+    Dims sizes = part(self.sizes, 0, self.rank() - 1);
+    sizes.insert(sizes.begin() + std::min(first, second), side);
+    sizes.insert(sizes.begin() + std::max(first, second), side);
+    Array result = zeros(self.dtype, sizes);
+    assign(diagonal(result, args), self);
+    return result;
+}
+
+void define_padding(Table& table) {
+    table.add("constant_pad_nd", "self pad value=0", pad_with_constant);
+    table.add("reflection_pad1d", "self padding", pad_with_edge<1, true>);
+    table.add("reflection_pad2d", "self padding", pad_with_edge<2, true>);
+    table.add("reflection_pad3d", "self padding", pad_with_edge<3, true>);
+    table.add("replication_pad1d", "self padding", pad_with_edge<1, false>);
+    table.add("replication_pad2d", "self padding", pad_with_edge<2, false>);
+    table.add("replication_pad3d", "self padding", pad_with_edge<3, false>);
+}
+
+}  // namespace
+
+Array pad(const Array& array, const Dims& before, const Dims& after, const Array& value) {
+    const Index first = array.rank() - std::ssize(before);
+    require(first >= 0, "the padding lists more dimensions than there are");
+    Dims sizes = array.sizes;
+    for (Index dim = first; dim < array.rank(); ++dim) {
+        sizes[dim] += before[dim - first] + after[dim - first];
+    }
+    Array result = full(array.dtype, sizes, value);
+    Array inside = result;
+    Array kept = array;
+    for (Index dim = first; dim < array.rank(); ++dim) {
+        const Index cut = std::max<Index>(-before[dim - first], 0);
+        const Index length = array.sizes[dim] - cut + std::min<Index>(after[dim - first], 0);
+        kept = kept.narrow(dim, cut, length);
+        inside = inside.narrow(dim, std::max<Index>(before[dim - first], 0), length);
+    }
+    assign(inside, kept);
+    return result;
+}
+
+Array flip(const Array& array, const Dims& dims) {
+    Array result = array;
+    for (const Index dim : sorted_axes(array, dims)) {
+        const Index size = array.sizes[dim];
+        result = take(select_slices(result, dim, Array(size - 1) - iota(size)));
+    }
+    return result;
+}
+
+Array lower_triangle(Index rows, Index columns, Index diagonal) {
+    return map(ScalarType::Bool, on_integers(std::less_equal()),
+               {iota(columns), iota(rows).unsqueeze(1) + diagonal});
+}
+
+void define_copies(Table& table) {
+    table.add("clone", "self memory_format=None", clone);
+    table.add("_to_copy", "self dtype=None memory_format=None", clone);
+    table.add("copy", "self src",
+              [](const Arguments& args) { return Returns(overwritten(args, args["src"])); });
+    table.add("zero", "self", [](const Arguments& args) { return Returns(overwritten(args, 0)); });
+    table.add("fill", "self value", fill);
+    table.add("cat", "tensors dim=0", [](const Arguments& args) {
+        return Returns(concatenate(args.tensors("tensors"), args.integer("dim")));
+    });
+    table.add("stack", "tensors dim=0", stack);
+    table.add("repeat", "self repeats", repeat);
+    table.add("roll", "self shifts dims=None", roll);
+    table.add("flip", "self dims", [](const Arguments& args) {
+        return Returns(flip(args["self"], args.integers("dims")));
+    });
+    table.add("triu", "self diagonal=0", triangle<true>);
+    table.add("tril", "self diagonal=0", triangle<false>);
+    table.add("pixel_shuffle", "self upscale_factor", shuffle_pixels<true>);
+    table.add("pixel_unshuffle", "self downscale_factor", shuffle_pixels<false>);
+    table.add("diag_embed", "self offset=0 dim1=-2 dim2=-1", diag_embed);
+    table.add("select_scatter", "self src dim index", embed<selected>);
+    table.add("select_backward", "grad_output input_sizes dim index", embed<selected>);
+    table.add("slice_scatter", "self src dim=0 start=None end=None step=1", embed<slice>);
+    table.add("slice_backward", "grad_output input_sizes dim start end step", embed<slice>);
+    table.add("diagonal_scatter", "self src offset=0 dim1=0 dim2=1", embed<diagonal>);
+    table.add("diagonal_backward", "grad_output input_sizes offset dim1 dim2", embed<diagonal>);
+    define_padding(table);
+}
+
+}  // namespace traceglass::kernels

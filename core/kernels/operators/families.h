@@ -1,0 +1,48 @@
+// The families of operators. Each is a file in this folder that adds its definitions to the table.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "core/kernels/dispatch/table.h"
+
+namespace traceglass::kernels {
+
+void define_factories(Table& table);
+void define_random(Table& table);
+void define_views(Table& table);
+void define_copies(Table& table);
+void define_indexing(Table& table);
+void define_unary(Table& table);
+void define_arithmetic(Table& table);
+void define_comparison(Table& table);
+void define_activations(Table& table);
+void define_reductions(Table& table);
+void define_ordering(Table& table);
+void define_products(Table& table);
+void define_softmax(Table& table);
+void define_normalization(Table& table);
+
+struct Family {
+    std::string_view title;
+    void (*define)(Table& table);
+};
+
+inline constexpr auto kFamilies = std::to_array<Family>({
+    {"Factories", define_factories},
+    {"Random numbers", define_random},
+    {"Views", define_views},
+    {"Copies and padding", define_copies},
+    {"Indexing", define_indexing},
+    {"Functions of one element", define_unary},
+    {"Arithmetic", define_arithmetic},
+    {"Comparison and logic", define_comparison},
+    {"Activations", define_activations},
+    {"Reductions", define_reductions},
+    {"Extremes and sorting", define_ordering},
+    {"Matrix products", define_products},
+    {"Softmax", define_softmax},
+    {"Normalization", define_normalization},
+});
+
+}  // namespace traceglass::kernels

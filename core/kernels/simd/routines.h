@@ -1,0 +1,73 @@
+// The Float loops that are compiled once for each instruction set, and chosen at run time.
+#pragma once
+
+#include <cstdint>
+
+namespace traceglass::kernels::simd {
+
+using Index = std::int64_t;
+
+/// Computes `count` adjacent elements from as many of each input. The output may be an input.
+using BlockLoop = void (*)(void* output, const void* const* inputs, Index count);
+
+/// `result = left × panel`, or `+=`. Strides count elements.
+struct PanelProduct {
+    float* result;
+    Index result_stride;
+    const float* left;
+    Index left_row_stride;
+    Index left_column_stride;
+    const float* panel;  ///< Each row must be readable up to a multiple of `lanes` columns.
+    Index panel_stride;
+    Index rows;
+    Index columns;  ///< At most `panel_width`.
+    Index depth;
+    bool accumulate;
+};
+
+struct Routines {
+    Index lanes;
+    Index panel_width;
+    void (*multiply)(const PanelProduct& product);
+    float (*dot)(const float* first, const float* second, Index count);
+
+    /// Element (row, column) of `from` becomes element (column, row) of `to`.
+    void (*transpose)(float* to, Index to_stride, const float* from, Index from_stride, Index rows,
+                      Index columns);
+
+    /// `result[i] = start + sum of weights[tap] * source[i + offsets[tap]]`. It reads and writes up
+    /// to a multiple of `lanes` elements.
+    void (*filter)(float* result, const float* source, Index count, const float* weights,
+                   const Index* offsets, Index taps, float start);
+
+    double (*sum)(const float* values, Index count);
+    double (*squared_deviation)(const float* values, Index count, float mean);
+
+    /// Ignores NaN.
+    float (*maximum)(const float* values, Index count);
+
+    /// `result = exp(values - shift)`. Returns the sum of the results.
+    double (*shifted_exp)(float* result, const float* values, Index count, float shift);
+
+    /// `result = (values - shift) * scale * weights + biases`, where the last two may be null.
+    void (*normalize)(float* result, const float* values, Index count, float shift, float scale,
+                      const float* weights, const float* biases);
+
+    BlockLoop exp;
+    BlockLoop tanh;
+    BlockLoop sigmoid;
+    BlockLoop silu;
+    BlockLoop gelu;
+    BlockLoop gelu_tanh;
+};
+
+/// Those of the best instruction set that this CPU has. The environment variable TRACEGLASS_CPU
+/// lowers the choice to `avx2` or `baseline`.
+const Routines& routines();
+
+// The builds. Each exports nothing else, so no code of one can end up in another.
+extern const Routines kBaseline;
+extern const Routines kAvx2;
+extern const Routines kAvx512;
+
+}  // namespace traceglass::kernels::simd
