@@ -1,0 +1,48 @@
+#include "core/layout/geometry.h"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace traceglass {
+
+void extend(Route& route, Point point) {
+    const std::size_t size = route.size();
+    if (size >= 2 && route[size - 1].x == point.x && route[size - 2].x == point.x) {
+        route.back() = point;
+    } else if (size == 0 || route.back() != point) {
+        route.push_back(point);
+    }
+}
+
+// With the gaps taken out this is isotonic regression, solved by pooling adjacent violators.
+std::vector<double> spread(std::span<const Wish> wishes, double low, double high) {
+    struct Pool {
+        double position;
+        double weight;
+        std::size_t end;
+    };
+    std::vector<Pool> pools;
+    std::vector<double> positions;
+    double gaps = 0;
+    for (const Wish& wish : wishes) {
+        gaps += wish.gap;
+        positions.push_back(gaps);
+        Pool pool{wish.position - gaps, wish.weight, positions.size()};
+        while (!pools.empty() && pools.back().position > pool.position) {
+            const Pool& before = pools.back();
+            pool.weight += before.weight;
+            pool.position += (before.position - pool.position) * before.weight / pool.weight;
+            pools.pop_back();
+        }
+        pools.push_back(pool);
+    }
+    std::size_t next = 0;
+    for (const Pool& pool : pools) {
+        for (; next < pool.end; ++next) {
+            positions[next] += std::max(low, std::min(pool.position, high - gaps));
+        }
+    }
+    return positions;
+}
+
+}  // namespace traceglass
