@@ -109,18 +109,18 @@ Theme::Theme() {
 }
 
 void Theme::setMode(Mode mode) {
-    dark_ = mode == Mode::System ? systemIsDark_ : mode == Mode::Dark;
+    mode_ = mode;
     QApplication::setPalette(paletteOf(colors()));
     QApplication::setFont(font());
     emit changed();
 }
 
 const Colors& Theme::colors() const {
-    return dark_ ? kDark : kLight;
+    return isDark() ? kDark : kLight;
 }
 
 QColor Theme::color(Category category) const {
-    return blend(categoryColor(category), Qt::white, dark_ ? 0.25 : 0);
+    return blend(categoryColor(category), Qt::white, isDark() ? 0.25 : 0);
 }
 
 const Tone& Theme::tone(Severity severity) const {

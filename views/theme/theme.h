@@ -48,10 +48,11 @@ class Theme : public QObject {
 public:
     enum class Mode : std::uint8_t { System, Light, Dark };
 
-    /// Styles the whole application, and signals `changed`.
+    /// Sets the application's palette and font, and signals `changed`.
     void setMode(Mode mode);
 
-    bool isDark() const { return dark_; }
+    Mode mode() const { return mode_; }
+    bool isDark() const { return mode_ == Mode::System ? systemIsDark_ : mode_ == Mode::Dark; }
     const Colors& colors() const;
     QColor color(Category category) const;
     const Tone& tone(Severity severity) const;
@@ -68,7 +69,7 @@ private:
     Theme();
 
     bool systemIsDark_;
-    bool dark_ = false;
+    Mode mode_ = Mode::Light;
 };
 
 /// The application's one theme, which is light until its mode is set.

@@ -10,11 +10,11 @@ void Workspace::setDocument(std::shared_ptr<const Document> document,
     const auto previous = std::exchange(document_, std::move(document));
     history_ = {document_ ? selection.value_or(Selection::initial(*document_)) : Selection()};
     position_ = 0;
-    stepping_ = false;
     currentStep_ = document_ ? StepId(document_->trace().steps.size() - 1) : StepId();
     replayed_.reset();
+    frame_ = selectedLine();
     emit documentChanged();
-    emit selectionChanged();
+    moveInHistory(0);
     emit currentStepChanged();
 }
 
@@ -39,13 +39,19 @@ void Workspace::goForward() {
     }
 }
 
+void Workspace::setFrame(FrameId frame) {
+    frame_ = frame;
+    emit frameChanged();
+}
+
 void Workspace::stepTo(StepId step) {
     currentStep_ = step;
     replayed_.reset();
     const Selection selection = Selection::ofStep(*document_, step);
     if (stepping_) {
         history_[position_] = selection;
-        emit selectionChanged();
+        moveInHistory(position_);
+        stepping_ = true;
     } else if (selection != this->selection()) {
         select(selection);
         stepping_ = true;
@@ -62,7 +68,18 @@ void Workspace::setReplayed(ReplayedStep replayed) {
 void Workspace::moveInHistory(std::size_t position) {
     position_ = position;
     stepping_ = false;
+    frame_ = selectedLine();
     emit selectionChanged();
+    emit frameChanged();
+}
+
+FrameId Workspace::selectedLine() const {
+    const StepId step = selection().step;
+    if (!step) {
+        return {};
+    }
+    const FrameId line = document_->trace().line_of(step);
+    return line ? line : document_->trace().steps[step].frame;
 }
 
 }  // namespace traceglass

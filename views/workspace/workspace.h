@@ -36,6 +36,10 @@ public:
     void goBack();
     void goForward();
 
+    /// The frame whose source is shown. Each new selection sets it to its step's line.
+    FrameId frame() const { return frame_; }
+    void setFrame(FrameId frame);
+
     /// The last step that has run. It is the trace's last on opening, and none if it has no steps.
     StepId currentStep() const { return currentStep_; }
 
@@ -49,19 +53,25 @@ public:
 signals:
     void documentChanged();
     void selectionChanged();
+    void frameChanged();
     void currentStepChanged();
     void replayedChanged();
 
     /// The user has moved to the current step, which is therefore to be run again.
     void stepped();
 
+    /// Something that the user asked for could not be done. Anyone may signal it.
+    void problem(const QString& message);
+
 private:
     void moveInHistory(std::size_t position);
+    FrameId selectedLine() const;
 
     std::shared_ptr<const Document> document_;
     std::vector<Selection> history_{Selection()};
     std::size_t position_ = 0;
     bool stepping_ = false;  ///< The selection came from `stepTo`.
+    FrameId frame_;
     StepId currentStep_;
     std::optional<ReplayedStep> replayed_;
 };

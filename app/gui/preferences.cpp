@@ -1,0 +1,28 @@
+#include "app/gui/preferences.h"
+
+#include <QFileInfo>
+
+namespace traceglass {
+namespace {
+
+constexpr int kMostRecentFiles = 8;
+
+}  // namespace
+
+void Preferences::addRecentFile(const QString& path) {
+    QStringList paths = recentFiles();
+    paths.prepend(QFileInfo(path).absoluteFilePath());
+    paths.removeDuplicates();
+    settings_.setValue("recent", paths.mid(0, kMostRecentFiles));
+}
+
+Theme::Mode Preferences::theme() const {
+    return kThemeNames.parse(settings_.value("theme").toString().toStdString())
+        .value_or(Theme::Mode::System);
+}
+
+void Preferences::setTheme(Theme::Mode mode) {
+    settings_.setValue("theme", QString::fromUtf8(kThemeNames[mode]));
+}
+
+}  // namespace traceglass

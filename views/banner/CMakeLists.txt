@@ -1,0 +1,4 @@
+traceglass_library(banner_view
+    SOURCES
+        banner.cpp
+    PUBLIC traceglass::controls)

@@ -1,0 +1,7 @@
+traceglass_library(stepping_view
+    SOURCES
+        moves.cpp
+        step_status.cpp
+        stepper.cpp
+    PUBLIC traceglass::controls
+    PRIVATE traceglass_replay)

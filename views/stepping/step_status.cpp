@@ -1,0 +1,34 @@
+#include "views/stepping/step_status.h"
+
+#include <fmt/core.h>
+
+#include "views/controls/markup.h"
+
+namespace traceglass {
+
+StepStatus::StepStatus(Workspace& workspace) : RichText(tr("Current step")), workspace_(workspace) {
+    setLineWrapMode(NoWrap);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    connect(&workspace, &Workspace::currentStepChanged, this, &StepStatus::refresh);
+    connect(&workspace, &Workspace::replayedChanged, this, &StepStatus::refresh);
+}
+
+void StepStatus::refresh() {
+    using namespace markup;
+    const StepId step = workspace_.currentStep();
+    if (!step) {
+        setMarkup("");
+        return;
+    }
+    std::string html =
+        "&nbsp;Step " + styled("strong", std::to_string(step.index)) +
+        styled("muted", fmt::format(" of 0–{}", workspace_.document()->trace().steps.size() - 1));
+    if (const auto& replayed = workspace_.replayed()) {
+        const char* computed = replayed->mismatch ? "error" : "success";
+        html += kDot + styled(replayed->outcome == Outcome::Computed ? computed : "muted",
+                              text(replayed->message.substr(0, replayed->message.find('\n')), 90));
+    }
+    setMarkup(html);
+}
+
+}  // namespace traceglass

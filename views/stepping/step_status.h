@@ -1,0 +1,18 @@
+// Says which step is current, and whether it was re-executed or is shown as recorded.
+#pragma once
+
+#include "views/controls/rich_text.h"
+
+namespace traceglass {
+
+class StepStatus : public RichText {
+public:
+    explicit StepStatus(Workspace& workspace);
+
+private:
+    void refresh();
+
+    Workspace& workspace_;
+};
+
+}  // namespace traceglass

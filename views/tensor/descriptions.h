@@ -1,0 +1,22 @@
+// What the tensor panel says in words, as markup.
+#pragma once
+
+#include <QString>
+#include <string>
+
+#include "views/workspace/selection.h"
+
+namespace traceglass {
+
+/// The selected step with its arguments and results, or the selected scope. Empty for the rest.
+std::string describeCall(const Document& document, const Selection& selection);
+
+/// The selection's tensor: its name, type, size, producer and dependence.
+std::string describeValue(const Document& document, const Selection& selection, bool reexecuted);
+
+std::string describeStatistics(const Statistics& statistics, ScalarType dtype);
+
+/// Whole numbers in full up to nine digits, and others to four digits.
+QString briefNumber(double number);
+
+}  // namespace traceglass

@@ -1,0 +1,4 @@
+traceglass_library(timeline_view
+    SOURCES
+        timeline.cpp
+    PUBLIC traceglass::controls)
