@@ -7,6 +7,7 @@ add_subdirectory(record)
 add_subdirectory(kernels)
 add_subdirectory(analysis)
 add_subdirectory(replay)
+add_subdirectory(rewrite)
 # The wheel leaves these out, so that it needs no libdw, libunwind or Graphviz.
 if(NOT SKBUILD)
     add_subdirectory(engine)
