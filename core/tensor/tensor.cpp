@@ -8,28 +8,72 @@
 namespace traceglass {
 namespace {
 
-constexpr std::align_val_t kAlignment{64};
+constexpr std::size_t kAlignment = 64;
+
+// Aligning by hand lets the bytes and their count of owners share one allocation.
+std::shared_ptr<std::byte> allocate_bytes(std::int64_t size) {
+    try {
+        std::size_t space = static_cast<std::size_t>(size) + kAlignment;
+        auto block = std::make_shared_for_overwrite<std::byte[]>(space);
+        void* start = block.get();
+        return {std::move(block),
+                static_cast<std::byte*>(std::align(kAlignment, size, start, space))};
+    } catch (const std::bad_alloc&) {
+        throw Error("there is not enough memory for a tensor of {} bytes", size);
+    }
+}
 
 }  // namespace
 
-Storage::Storage(std::int64_t size)
-    : data_(static_cast<std::byte*>(::operator new(size, kAlignment, std::nothrow))), size_(size) {
-    if (!data_) {
-        throw Error("there is not enough memory for a tensor of {} bytes", size);
+Storage::Storage(std::int64_t size) : data_(allocate_bytes(size)), size_(size) {}
+
+Storage::~Storage() {
+    if (DeferredContents* source = source_.load(std::memory_order_acquire)) {
+        source->release(*this);
     }
 }
 
 void Storage::grow(std::int64_t size) {
     if (size > size_) {
-        Storage larger(size);
-        std::memcpy(larger.data(), data(), size_);
-        data_ = std::move(larger.data_);
+        if (!is_deferred()) {
+            reallocate(size);
+        }
         size_ = size;
     }
 }
 
-void Storage::Release::operator()(std::byte* data) const {
-    ::operator delete(data, kAlignment);
+void Storage::defer(DeferredContents& source) {
+    data_.reset();
+    literal_ = false;
+    source_.store(&source, std::memory_order_release);
+}
+
+void Storage::share(Storage& other) {
+    other.grow(size_);
+    other.data();
+    data_ = other.data_;
+    source_.store(nullptr, std::memory_order_release);
+}
+
+std::shared_ptr<Storage> Storage::snapshot() {
+    auto copy = std::make_shared<Storage>(0);
+    copy->share(*this);
+    copy->size_ = size_;
+    return copy;
+}
+
+void Storage::prepare_write() {
+    data();
+    literal_ = false;
+    if (data_.use_count() > 1) {
+        reallocate(size_);
+    }
+}
+
+void Storage::reallocate(std::int64_t size) {
+    auto bytes = allocate_bytes(size);
+    std::memcpy(bytes.get(), data_.get(), size_);
+    data_ = std::move(bytes);
 }
 
 Tensor::Tensor(std::shared_ptr<Storage> storage, Window window) {

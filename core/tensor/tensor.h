@@ -1,6 +1,7 @@
 // A strided CPU tensor: a window on a shared storage.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,25 +11,72 @@
 
 namespace traceglass {
 
+class Storage;
+
+/// Stands behind the storages of lazy tensors, and outlives them.
+class DeferredContents {
+public:
+    /// Computes the bytes of `storage` and hands them over with `Storage::share`, or throws.
+    virtual void fill(Storage& storage) = 0;
+
+    /// `storage` is being destroyed without having been filled.
+    virtual void release(Storage& storage) noexcept = 0;
+
+protected:
+    ~DeferredContents() = default;
+};
+
 /// A buffer of bytes, aligned for vector instructions. New bytes are not initialized.
 class Storage {
 public:
     /// Throws if there is not enough memory.
     explicit Storage(std::int64_t size);
 
-    std::byte* data() const { return data_.get(); }
+    /// Allocates nothing: `source` computes the bytes when they are first asked for.
+    Storage(std::int64_t size, DeferredContents& source) : size_(size), source_(&source) {}
+
+    Storage(const Storage&) = delete;
+    Storage& operator=(const Storage&) = delete;
+    ~Storage();
+
+    std::byte* data() {
+        if (DeferredContents* source = source_.load(std::memory_order_acquire)) [[unlikely]] {
+            source->fill(*this);
+        }
+        return data_.get();
+    }
+
     std::int64_t size() const { return size_; }
 
     /// Grows to at least `size` bytes and keeps the contents. Earlier pointers become invalid.
     void grow(std::int64_t size);
 
-private:
-    struct Release {
-        void operator()(std::byte* data) const;
-    };
+    /// Whether its bytes have yet to be computed.
+    bool is_deferred() const { return source_.load(std::memory_order_acquire) != nullptr; }
 
-    std::unique_ptr<std::byte, Release> data_;
+    /// Drops the bytes and leaves the next ones to `source`.
+    void defer(DeferredContents& source);
+
+    /// Takes the bytes of `other` without copying them. Call `prepare_write` before writing either.
+    void share(Storage& other);
+
+    /// A new storage that shares these bytes, and so keeps them as they are now.
+    std::shared_ptr<Storage> snapshot();
+
+    /// Copies the bytes if they are shared, which makes earlier pointers invalid.
+    void prepare_write();
+
+    /// Whether it holds data that the program spelled out. `prepare_write` and `defer` end that.
+    bool is_literal() const { return literal_; }
+    void set_literal(bool literal) { literal_ = literal; }
+
+private:
+    void reallocate(std::int64_t size);
+
+    std::shared_ptr<std::byte> data_;
     std::int64_t size_;
+    std::atomic<DeferredContents*> source_ = nullptr;
+    bool literal_ = false;
 };
 
 /// A handle, as in ATen: copies are the same tensor, and `const` does not protect the elements.

@@ -1,0 +1,7 @@
+function(traceglass_example name source)
+    add_executable(traceglass-example-${name} ${source})
+    target_link_libraries(traceglass-example-${name} PRIVATE traceglass::engine)
+endfunction()
+
+traceglass_example(healthy healthy_model.cpp)
+traceglass_example(wiped wiped_output.cpp)

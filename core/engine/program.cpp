@@ -1,0 +1,149 @@
+#include "core/engine/program.h"
+
+#include <utility>
+
+#include "core/engine/data.h"
+#include "core/engine/dispatch.h"
+#include "core/engine/movement.h"
+#include "core/engine/session.h"
+
+namespace traceglass::engine {
+namespace {
+
+bool lies_as(const Tensor& tensor, const Window& window) {
+    const Window& own = tensor.window();
+    return own == window ||
+           (own.dtype == window.dtype && own.sizes == window.sizes && own.offset == window.offset &&
+            own.is_contiguous() && window.is_contiguous());
+}
+
+// A copy of `tensor` with the strides of `window`, which covers its storage.
+Tensor laid_out(const Tensor& tensor, const Window& window) {
+    if (window.is_contiguous()) {
+        return clone(tensor, MemoryFormat::Contiguous);
+    }
+    return copy_(Op("empty_strided")
+                     .with("size", window.sizes)
+                     .with("stride", window.strides)
+                     .options(window.dtype)
+                     .run(),
+                 tensor);
+}
+
+}  // namespace
+
+std::vector<ValueId> constants_of(const Trace& trace) {
+    std::vector<ValueId> constants;
+    for (StepId step(0); trace.steps.contains(step); ++step.index) {
+        if (trace.call(step).kind == StepKind::Constant) {
+            constants.push_back(trace.results(step).front());
+        }
+    }
+    return constants;
+}
+
+Program::Program(Trace trace, std::vector<std::shared_ptr<Storage>> constants,
+                 std::vector<SourceLine> source)
+    : trace_(std::move(trace)),
+      constants_(std::move(constants)),
+      source_(std::move(source)),
+      constant_values_(constants_of(trace_)),
+      last_use_(trace_.versions.size()),
+      is_written_(trace_.versions.size()) {
+    for (StepId step(0); trace_.steps.contains(step); ++step.index) {
+        for (const ValueId operand : trace_.operands(step)) {
+            last_use_[trace_.values[operand].version] = step;
+        }
+    }
+    for (const Version& version : trace_.versions) {
+        if (version.parent) {
+            is_written_[version.parent] = true;
+        }
+    }
+    for (const Binding& binding : trace_.bindings) {
+        if (binding.role == Role::Input) {
+            inputs_.push_back(binding.value);
+        } else if (binding.role == Role::Output) {
+            outputs_.push_back(binding.value);
+            last_use_[trace_.values[binding.value].version] = StepId(trace_.steps.size());
+        }
+    }
+}
+
+std::vector<Tensor> Program::run(std::span<const Tensor> arguments) const {
+    Storages storages(trace_.versions.size());
+    for (std::size_t position = 0; position < inputs_.size(); ++position) {
+        const Tensor& argument = arguments[position];
+        const Window& window = trace_.window(inputs_[position]);
+        const VersionId version = trace_.values[inputs_[position]].version;
+        const bool serves = lies_as(argument, window) && !is_written_[version];
+        storages[version] = (serves ? argument : laid_out(argument, window)).storage();
+    }
+    auto next_constant = constants_.begin();
+    for (StepId step(0); trace_.steps.contains(step); ++step.index) {
+        if (trace_.call(step).kind == StepKind::Constant) {
+            const ValueId result = trace_.results(step).front();
+            const Tensor data((*next_constant++)->snapshot(), trace_.window(result));
+            storages[trace_.values[result].version] = constant(data).storage();
+        } else {
+            run_step(step, storages);
+        }
+    }
+    std::vector<Tensor> results;
+    results.reserve(outputs_.size());
+    for (const ValueId output : outputs_) {
+        results.emplace_back(storages[trace_.values[output].version], trace_.window(output));
+    }
+    return results;
+}
+
+void Program::run_step(StepId step, Storages& storages) const {
+    const Call& call = trace_.call(step);
+    const std::span<const ValueId> values = trace_.operands(step);
+    std::vector<Tensor> operands;
+    operands.reserve(values.size());
+    for (const ValueId value : values) {
+        operands.emplace_back(storages[trace_.values[value].version], trace_.window(value));
+    }
+    for_each_operand(call, [&](std::size_t slot, const Argument& argument) {
+        const VersionId version = trace_.values[values[slot]].version;
+        if (is_written(argument.access) && last_use_[version] > step) {
+            storages[version] = storages[version]->snapshot();
+        }
+    });
+
+    const std::vector<Tensor> results = dispatch(call, operands).tensors;
+    for (std::size_t position = 0; position < trace_.results(step).size(); ++position) {
+        const ValueId value = trace_.results(step)[position];
+        const VersionId version = trace_.values[value].version;
+        if (trace_.versions[version].step == step && last_use_[version]) {
+            const Tensor& result = results.at(position);
+            const Window& window = trace_.window(value);
+            storages[version] =
+                (lies_as(result, window) ? result : laid_out(result, window)).storage();
+        }
+    }
+    for (const ValueId value : values) {
+        if (const VersionId version = trace_.values[value].version; last_use_[version] == step) {
+            storages[version].reset();
+        }
+    }
+}
+
+Trace bound_in_order(Slice slice) {
+    Trace trace = std::move(slice.builder.trace());
+    for (std::size_t place = 0; place < slice.inputs.size(); ++place) {
+        trace.bindings.push_back(
+            {Role::Input, fmt::format("args[{}]", place), slice.inputs[place].value, StepId(0)});
+    }
+    for (std::size_t place = 0; place < slice.outputs.size(); ++place) {
+        trace.bindings.push_back({Role::Output,
+                                  slice.outputs.size() == 1 ? "out" : fmt::format("out[{}]", place),
+                                  slice.outputs[place], StepId(trace.steps.size())});
+    }
+    trace.run = {
+        .title = "explicit trace", .producer = std::string(kProducer), .ending = Ending::Returned};
+    return trace;
+}
+
+}  // namespace traceglass::engine
