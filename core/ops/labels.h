@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "core/trace/call.h"
+#include "core/trace/trace.h"
 
 namespace traceglass {
 
@@ -38,5 +38,9 @@ std::string literal_text(const Literal& literal,
 
 /// The arguments that are neither tensors nor None: `dim=1, keepdim=True`.
 std::string settings_text(const Call& call);
+
+/// For a factory with `out=`, the options that it takes from its destination:
+/// `dtype=Int, device=CPU, layout=Strided (from out=)`. Empty for any other step.
+std::string destination_options_text(const Trace& trace, StepId step);
 
 }  // namespace traceglass

@@ -3,8 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
-#include "core/tensor/window.h"
+#include "core/tensor/region.h"
 
 namespace traceglass {
 
@@ -21,5 +22,8 @@ struct LiveTensor {
     std::int64_t storage_size = 0;
     Window window;
 };
+
+/// Copies a range of the storage of a tensor without host `data`. Returns false if it cannot.
+using DeviceReader = std::function<bool(const LiveTensor&, ByteRange, std::byte* destination)>;
 
 }  // namespace traceglass

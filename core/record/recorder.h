@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,13 +9,9 @@
 
 #include "core/record/live_tensor.h"
 #include "core/store/rows.h"
-#include "core/tensor/region.h"
 #include "core/trace/trace.h"
 
 namespace traceglass {
-
-/// Copies a range of the storage of a tensor without host `data`. Returns false if it cannot.
-using DeviceReader = std::function<bool(const LiveTensor&, ByteRange, std::byte* destination)>;
 
 /// A step whose operands have been noted and whose operator is about to run.
 struct OpenStep {
@@ -30,7 +25,7 @@ struct OpenStep {
 class Recorder {
 public:
     /// Starts a trace at `path`. It replaces an earlier trace, and throws for any other file.
-    Recorder(const std::filesystem::path& path, Run run, DeviceReader read_device = {});
+    Recorder(const std::filesystem::path& path, const Run& run, DeviceReader read_device = {});
 
     /// Without `finish`, the trace keeps what was recorded and is marked unfinished.
     ~Recorder();
@@ -46,7 +41,7 @@ public:
     void leave_scope();
 
     /// Names a tensor as it is now, and stores it. A name that is taken gets a number: `fc#2`.
-    ValueId bind(Role role, const std::string& name, const LiveTensor& tensor, FrameId frame = {});
+    ValueId bind(Role role, const std::string& name, const LiveTensor& tensor);
 
     /// Call before the operator runs. `operands` are in the order of the call's slots, and the
     /// call's accesses are as `refine_effects` expects them.
@@ -60,8 +55,9 @@ public:
     /// Call instead of `end_step` if it raised. `error` reads `Type: message`.
     StepId fail_step(OpenStep step, std::string error);
 
-    /// Notes that the program can now write `tensor` unseen, through an array or a pointer, so each
-    /// later use looks for changes. `escape` is the step that gave the memory away, if one did.
+    /// Notes that since the last step the program can write `tensor` unseen, through an array or a
+    /// pointer, so each later use looks for changes. `escape` is that step if it gave the memory
+    /// away.
     void expose(const LiveTensor& tensor, StepId escape);
 
     /// Notes that an exception is leaving the current scope, so that a `Raise` step that is

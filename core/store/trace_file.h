@@ -35,6 +35,9 @@ public:
     /// that the window spans.
     std::optional<Tensor> read(VersionId version, const Window& window) const;
 
+    /// Like `read`, but throws an error that says why `name` was not recorded.
+    Tensor require(ValueId value, std::string_view name) const;
+
     /// Says why `read(value)` gave nothing, as a clause: "it was allocated and not yet written".
     std::string why_not_recorded(ValueId value) const;
 

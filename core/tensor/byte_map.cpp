@@ -26,7 +26,8 @@ void ByteMap::assign(ByteRange range, Label label) {
     }
     if (!intervals_) {
         intervals_ = std::make_unique<Intervals>();
-        intervals_->map.insert({Interval(0, std::numeric_limits<std::int64_t>::max()), everywhere_});
+        intervals_->map.insert(
+            {Interval(0, std::numeric_limits<std::int64_t>::max()), everywhere_});
     }
     intervals_->map.set({Interval(range.begin, range.end), label});
 }

@@ -21,7 +21,8 @@ Element element_at(const Tensor& tensor, const Dims& index);
 double to_double(const Element& element);
 
 /// Passes all elements to `visit` in row-major order, a block at a time, as `to_double` gives them.
-void for_each_block(const Tensor& tensor, const std::function<void(std::span<const double>)>& visit);
+void for_each_block(const Tensor& tensor,
+                    const std::function<void(std::span<const double>)>& visit);
 
 /// The same elements in row-major order on a storage of their own, with the conjugate and negative
 /// flags resolved.

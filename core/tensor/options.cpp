@@ -10,13 +10,18 @@ namespace {
 constexpr auto kBackendNames =
     enum_names<DeviceKind>("CPU", "CUDA", "MPS", "XPU", "XLA", "Meta", "Other");
 
+std::string with_index(std::string_view kind, int index) {
+    return index < 0 ? std::string(kind) : fmt::format("{}:{}", kind, index);
+}
+
 }  // namespace
 
 std::string device_name(Device device) {
-    if (device.index < 0) {
-        return std::string(kDeviceKindNames[device.kind]);
-    }
-    return fmt::format("{}:{}", kDeviceKindNames[device.kind], device.index);
+    return with_index(kDeviceKindNames[device.kind], device.index);
+}
+
+std::string backend_name(Device device) {
+    return with_index(kBackendNames[device.kind], device.index);
 }
 
 Device parse_device(std::string_view name) {

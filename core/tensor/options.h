@@ -24,6 +24,9 @@ struct Device {
 /// PyTorch's spelling: `cpu`, `cuda:1`.
 std::string device_name(Device device);
 
+/// ATen's spelling: `CPU`, `CUDA:1`.
+std::string backend_name(Device device);
+
 /// The inverse of `device_name`. A kind that is not listed becomes `Other`.
 Device parse_device(std::string_view name);
 

@@ -10,7 +10,7 @@
 
 namespace traceglass {
 
-/// The shortest text that identifies `element` among the values of `dtype`.
+/// Enough digits to tell `element` from every other value of `dtype`.
 std::string exact_text(const Element& element, ScalarType dtype);
 
 /// Integers exactly; other numbers to four decimals, or in scientific form if large or small.

@@ -66,4 +66,9 @@ std::int64_t Region::run_begin(std::int64_t index) const {
     return begin;
 }
 
+bool same_elements(const Window& a, const Window& b) {
+    return a.dtype == b.dtype && a.numel() == b.numel() && a.conjugate == b.conjugate &&
+           a.negative == b.negative && Region(a) == Region(b);
+}
+
 }  // namespace traceglass

@@ -72,4 +72,7 @@ private:
     Dims strides_;  ///< In bytes.
 };
 
+/// Whether two windows on one storage hold the same elements, in whatever order and shape.
+bool same_elements(const Window& a, const Window& b);
+
 }  // namespace traceglass

@@ -35,7 +35,9 @@ struct Window {
     bool is_contiguous() const;
 
     /// Whether offset and strides say where the elements are, so that a trace can hold them.
-    bool is_addressable() const { return layout == Layout::Strided && dtype != ScalarType::Unknown; }
+    bool is_addressable() const {
+        return layout == Layout::Strided && dtype != ScalarType::Unknown;
+    }
 
     /// One past the last byte that it touches, or 0 if it touches none.
     std::int64_t end_byte() const;

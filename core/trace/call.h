@@ -30,6 +30,9 @@ struct Opaque {
     bool operator==(const Opaque&) const = default;
 };
 
+/// How deeply lists may nest in an argument.
+inline constexpr int kDeepestLiteral = 8;
+
 struct Literal;
 using LiteralList = std::vector<Literal>;
 using LiteralVariant =
@@ -88,8 +91,8 @@ enum class StepKind : std::uint8_t {
     ExternalWrite,  ///< Its operand was found changed through an array or pointer.
     Raise,          ///< The program raised outside any operator.
 };
-inline constexpr auto kStepKindNames = enum_names<StepKind>(
-    "operator", "constant", "escape", "branch", "external-write", "raise");
+inline constexpr auto kStepKindNames =
+    enum_names<StepKind>("operator", "constant", "escape", "branch", "external-write", "raise");
 
 /// What a call does beyond computing its results from its operands.
 struct Traits {
@@ -129,6 +132,12 @@ void for_each_slot(const Literal& literal, Visit&& visit) {
             for_each_slot(item, visit);
         }
     }
+}
+
+inline bool has_tensors(const Argument& argument) {
+    bool found = false;
+    for_each_slot(argument.value, [&](Slot) { found = true; });
+    return found;
 }
 
 /// Calls `visit(position, const Argument&)` for each operand of `call`, in order.

@@ -14,7 +14,8 @@ class ValueNames {
 public:
     explicit ValueNames(const Trace& trace);
 
-    /// The binding that names `value`, or null. Among several, an input comes first, an output last.
+    /// The binding that names `value`, or null. Among several, an input comes first, an output
+    /// last.
     const Binding* binding(ValueId value) const;
 
     /// The name of its binding, or else its id: `%12`.
@@ -22,6 +23,16 @@ public:
 
 private:
     std::unordered_map<ValueId, const Binding*> bindings_;
+};
+
+/// Hands out names that are all different.
+class UniqueNames {
+public:
+    /// `name` itself the first time, and then `name#2`, `name#3` and so on.
+    std::string claim(const std::string& name);
+
+private:
+    std::unordered_map<std::string, int> counts_;
 };
 
 /// The value that a REF means: a binding's name or an id such as `%12`. Throws an error that offers

@@ -16,8 +16,8 @@ namespace traceglass {
 /// One call that the program made, in the order of the run.
 struct Step {
     CallId call;
-    ScopeId scope;  ///< The innermost one; none at the top level.
-    FrameId frame;  ///< The innermost one; none without a backtrace.
+    ScopeId scope;                 ///< The innermost one; none at the top level.
+    FrameId frame;                 ///< The innermost one; none without a backtrace.
     std::uint32_t first_link = 0;  ///< Where its operands, then its results, start in `links`.
     std::uint32_t operand_count = 0;
     std::uint32_t result_count = 0;

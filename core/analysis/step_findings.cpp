@@ -1,0 +1,184 @@
+// The findings about what single steps did.
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "core/analysis/findings.h"
+#include "core/ops/labels.h"
+#include "core/tensor/byte_map.h"
+
+namespace traceglass {
+namespace {
+
+/// Makes the repeats of one kind of finding on one line into a count.
+class LineCounter {
+public:
+    LineCounter(const Trace& trace, std::vector<Finding>& findings)
+        : trace_(trace), findings_(findings) {}
+
+    /// Calls `make` for the finding unless the line of `step` has one of this kind.
+    template <typename Make>
+    void add(FindingKind kind, StepId step, Make make) {
+        const FrameId id = trace_.line_of(step);
+        const Key key =
+            id ? Key(kind, trace_.frames[id].line, trace_.frames[id].file) : Key(kind, 0, "");
+        const auto [entry, is_new] = positions_.try_emplace(key, findings_.size());
+        if (!is_new) {
+            ++findings_[entry->second].count;
+            return;
+        }
+        Finding finding = make();
+        finding.kind = kind;
+        finding.step = step;
+        findings_.push_back(std::move(finding));
+    }
+
+private:
+    using Key = std::tuple<FindingKind, int, std::string_view>;
+
+    const Trace& trace_;
+    std::vector<Finding>& findings_;
+    std::map<Key, std::size_t> positions_;
+};
+
+bool overlap(const Window& a, const Window& b) {
+    const Region first(a);
+    const Region second(b);
+    if (first.empty() || second.empty()) {
+        return !a.is_addressable();
+    }
+    if (intersect(first.hull(), second.hull()).empty()) {
+        return false;
+    }
+    if (first.surely_contains(second) || second.surely_contains(first)) {
+        return true;
+    }
+    ByteMap marks;
+    marks.assign(first, 1);
+    return marks.any(second, 1);
+}
+
+/// Optimizers and the backward pass exist to write state.
+bool is_training_write(const Trace& trace, StepId step) {
+    for (FrameId id = trace.steps[step].frame; id && trace.frames[id].library;
+         id = trace.frames[id].parent) {
+        const Frame& frame = trace.frames[id];
+        if (frame.file.find("/torch/optim/") != std::string::npos ||
+            frame.function.ends_with("backward")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Finding mutation(const Trace& trace, const Version& version, const Binding* target) {
+    const std::string op = label(trace.call(version.step));
+    if (target != nullptr && target->role == Role::Input) {
+        return {.severity = Severity::Warning,
+                .message = fmt::format("the input {} is changed in place by {}", target->name, op),
+                .detail = "The caller's tensor is different after the call.",
+                .help = "work on a clone, or use the out-of-place operator"};
+    }
+    const std::string what = target == nullptr
+                                 ? "a captured tensor"
+                                 : fmt::format("the {} {}", kRoleNames[target->role], target->name);
+    return {.severity = is_training_write(trace, version.step) ? Severity::Note : Severity::Warning,
+            .message = fmt::format("{} is changed in place by {}", what, op),
+            .detail = "The next call starts from a different state.",
+            .help = "call eval() on the model, or pass the state in and return it"};
+}
+
+}  // namespace
+
+void find_exception(const Subject& subject, std::vector<Finding>& findings) {
+    const Trace& trace = subject.trace;
+    const StepId step = trace.run.failure;
+    if (!step) {
+        return;
+    }
+    const Call& call = trace.call(step);
+    const ScopeId scope = trace.steps[step].scope;
+    findings.push_back(
+        {.kind = FindingKind::Exception,
+         .message = fmt::format("{} raised {}{}", call.op == "raise" ? "the program" : label(call),
+                                call.error.substr(0, call.error.find(": ")),
+                                scope ? " in " + trace.scopes[scope].name : ""),
+         .detail = call.error,
+         .help = trace.operands(step).empty() ? "look at the steps that led up to it"
+                                              : "check its operands, and the steps that made them",
+         .step = step,
+         .value = trace.operands(step).empty() ? ValueId() : trace.operands(step).front()});
+}
+
+void find_escapes(const Subject& subject, std::vector<Finding>& findings) {
+    LineCounter lines(subject.trace, findings);
+    for (const StepId step : subject.escapes) {
+        const Call& call = subject.trace.call(step);
+        const ValueId value = subject.trace.operands(step).front();
+        if (call.kind == StepKind::Branch) {
+            lines.add(FindingKind::DataDependentBranch, step, [&] {
+                return Finding{.severity = Severity::Warning,
+                               .message = fmt::format("a branch depends on the inputs through {}",
+                                                      label(call)),
+                               .detail = "A trace keeps only the side that this input took.",
+                               .help = "compute both sides and choose with where(), or use cond()",
+                               .value = value};
+            });
+        } else {
+            lines.add(FindingKind::EscapedValue, step, [&] {
+                return Finding{.severity = Severity::Warning,
+                               .message = fmt::format("a value escapes through {}", label(call)),
+                               .detail = "A trace keeps whatever is made from it as a constant.",
+                               .help = "keep the computation in tensor operations",
+                               .value = value};
+            });
+        }
+    }
+}
+
+void find_mutations(const Subject& subject, std::vector<Finding>& findings) {
+    const Trace& trace = subject.trace;
+    std::unordered_map<StorageId, std::vector<const Binding*>> named;
+    for (const Binding& binding : trace.bindings) {
+        if (binding.role != Role::Output) {
+            named[trace.version(binding.value).storage].push_back(&binding);
+        }
+    }
+    Table<StorageId, bool> is_captured(trace.storage_count);
+    for (const Version& version : trace.versions) {
+        if (!version.parent) {
+            is_captured[version.storage] = version.origin == Origin::Captured;
+        }
+    }
+
+    LineCounter lines(trace, findings);
+    for (ValueId value(0); value.index < trace.values.size(); ++value.index) {
+        const Version& version = trace.version(value);
+        if (!version.written || !version.step || version.step != trace.values[value].step) {
+            continue;
+        }
+        const Binding* target = nullptr;
+        if (const auto candidates = named.find(version.storage); candidates != named.end()) {
+            for (const Binding* binding : candidates->second) {
+                if ((target == nullptr || binding->role < target->role) &&
+                    binding->before <= version.step &&
+                    overlap(trace.window(binding->value), trace.window(value))) {
+                    target = binding;
+                }
+            }
+        }
+        if (target != nullptr || is_captured[version.storage]) {
+            const bool is_input = target != nullptr && target->role == Role::Input;
+            lines.add(is_input ? FindingKind::MutatedInput : FindingKind::MutatedState,
+                      version.step, [&] {
+                          Finding finding = mutation(trace, version, target);
+                          finding.value = value;
+                          return finding;
+                      });
+        }
+    }
+}
+
+}  // namespace traceglass

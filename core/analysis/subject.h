@@ -1,0 +1,19 @@
+// A trace under analysis, with the facts that several kinds of finding need.
+#pragma once
+
+#include <vector>
+
+#include "core/analysis/dependence.h"
+#include "core/store/trace_file.h"
+
+namespace traceglass {
+
+struct Subject {
+    const TraceFile& file;
+    const Trace& trace;
+    Dependence dependence;
+    /// The program's own escapes and branches on data that depends on the inputs, in order.
+    std::vector<StepId> escapes;
+};
+
+}  // namespace traceglass

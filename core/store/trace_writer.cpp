@@ -1,0 +1,221 @@
+#include "core/store/trace_writer.h"
+
+#include <SQLiteCpp/Statement.h>
+#include <sqlite3.h>
+
+#include "core/store/checksum.h"
+#include "core/store/database.h"
+#include "core/store/encoding.h"
+
+namespace traceglass {
+namespace {
+
+/// Pieces up to this size lie in their own row: a lookup by hash would cost more than it saves.
+constexpr std::size_t kLargestInlinePiece = 8192;
+
+using Bytes = std::span<const std::byte>;
+
+/// Adds rows to one table.
+class Inserter {
+public:
+    Inserter(SQLite::Database& database, std::string_view into, int columns)
+        : statement_(database, sql(into, columns)) {}
+
+    template <typename... Cells>
+    void add(const Cells&... cells) {
+        int column = 0;
+        (bind(++column, cells), ...);
+        statement_.exec();
+        statement_.reset();
+    }
+
+    /// Adds a row whose first cell is its number.
+    template <typename... Cells>
+    void add_numbered(const Cells&... cells) {
+        add(count_++, cells...);
+    }
+
+private:
+    static std::string sql(std::string_view into, int columns) {
+        std::string text = fmt::format("INSERT {} VALUES (?", into);
+        for (int column = 1; column < columns; ++column) {
+            text += ",?";
+        }
+        return text + ")";
+    }
+
+    void bind(int column, std::integral auto number) {
+        statement_.bind(column, static_cast<std::int64_t>(number));
+    }
+    void bind(int column, double number) { statement_.bind(column, number); }
+    void bind(int column, const std::string& text) { statement_.bindNoCopy(column, text); }
+    void bind(int column, std::string_view text) { statement_.bind(column, std::string(text)); }
+    void bind(int column, Bytes bytes) {
+        statement_.bindNoCopy(column, bytes.data(), static_cast<int>(bytes.size()));
+    }
+    template <typename Tag>
+    void bind(int column, Id<Tag> id) {
+        if (id) {
+            statement_.bind(column, id.index);
+        } else {
+            statement_.bind(column);
+        }
+    }
+
+    SQLite::Statement statement_;
+    std::int64_t count_ = 0;
+};
+
+void encode_ids(std::span<const ValueId> ids, std::string& text) {
+    Dims integers;
+    for (const ValueId id : ids) {
+        integers.push_back(id.index);
+    }
+    encode_integers(integers, text);
+}
+
+}  // namespace
+
+struct TraceWriter::Connection {
+    SQLite::Database database;
+    Inserter steps{database, "INTO steps", 6};
+    Inserter calls{database, "INTO calls", 8};
+    Inserter values{database, "INTO tensor_values", 3};
+    Inserter windows{database, "INTO windows", 9};
+    Inserter versions{database, "INTO versions", 8};
+    Inserter scopes{database, "INTO scopes", 5};
+    Inserter frames{database, "INTO frames", 6};
+    Inserter bindings{database, "INTO bindings", 5};
+    Inserter source{database, "OR IGNORE INTO source", 3};
+    Inserter summaries{database, "OR IGNORE INTO summaries", 10};
+    Inserter pieces{database, "INTO pieces", 7};
+    Inserter chunks{database, "OR IGNORE INTO chunks", 2};
+
+    void add_steps(const Trace& rows) {
+        std::string operands;
+        std::string results;
+        for (StepId id(0); id.index < rows.steps.size(); ++id.index) {
+            const Step& step = rows.steps[id];
+            encode_ids(rows.operands(id), operands);
+            encode_ids(rows.results(id), results);
+            steps.add_numbered(step.call, step.scope, step.frame, operands, results);
+        }
+        for (const Call& call : rows.calls) {
+            calls.add_numbered(kStepKindNames[call.kind], call.op, call.overload,
+                               encode_arguments(call.arguments), encode_traits(call.traits),
+                               encode_literal(call.returned), call.error);
+        }
+    }
+
+    void add_values(const Trace& rows) {
+        for (const Value& value : rows.values) {
+            values.add_numbered(value.version, value.window);
+        }
+        for (const Version& version : rows.versions) {
+            versions.add_numbered(version.storage, version.parent, version.step, version.written,
+                                  version.escape, kOriginNames[version.origin], version.size);
+        }
+        std::string sizes;
+        std::string strides;
+        for (const Window& window : rows.windows) {
+            encode_integers(window.sizes, sizes);
+            encode_integers(window.strides, strides);
+            windows.add_numbered(dtype_name(window.dtype), device_name(window.device),
+                                 kLayoutNames[window.layout], sizes, strides, window.offset,
+                                 window.conjugate, window.negative);
+        }
+    }
+
+    void add_names(const Trace& rows) {
+        for (const Scope& scope : rows.scopes) {
+            scopes.add_numbered(scope.parent, scope.name, scope.type, scope.begin);
+        }
+        for (const Frame& frame : rows.frames) {
+            frames.add_numbered(frame.parent, frame.function, frame.file, frame.line,
+                                frame.library);
+        }
+        for (const Binding& binding : rows.bindings) {
+            bindings.add_numbered(kRoleNames[binding.role], binding.name, binding.value,
+                                  binding.before);
+        }
+    }
+};
+
+template <typename Work>
+void TraceWriter::guarded(Work work) {
+    try {
+        work(*connection_);
+    } catch (const SQLite::Exception& failure) {
+        throw Error("cannot write {}: {}", path_.string(), failure.what());
+    }
+}
+
+TraceWriter::TraceWriter(const std::filesystem::path& path, const Run& run)
+    : path_(path), connection_(new Connection{create_database(path)}) {
+    guarded([&](Connection& to) {
+        Inserter(to.database, "INTO run", 5)
+            .add(run.title, run.producer, kValuesLevelNames[run.values],
+                 kEndingNames[Ending::Unfinished], StepId());
+    });
+    commit();
+}
+
+TraceWriter::~TraceWriter() = default;
+
+void TraceWriter::append(const Trace& rows) {
+    guarded([&](Connection& to) {
+        to.add_steps(rows);
+        to.add_values(rows);
+        to.add_names(rows);
+    });
+}
+
+void TraceWriter::append(std::span<const Piece> pieces) {
+    guarded([&](Connection& to) {
+        for (const Piece& piece : pieces) {
+            const Checksum hash = checksum(piece.bytes);
+            const bool is_inline = piece.bytes.size() <= kLargestInlinePiece;
+            to.pieces.add_numbered(piece.version, piece.window, piece.start, piece.bytes.size(),
+                                   Bytes(hash), is_inline ? piece.bytes : Bytes());
+            if (!is_inline) {
+                to.chunks.add(Bytes(hash), piece.bytes);
+            }
+        }
+    });
+}
+
+void TraceWriter::append(std::span<const Summary> summaries) {
+    guarded([&](Connection& to) {
+        for (const auto& [version, window, of] : summaries) {
+            to.summaries.add(version, window, of.count, of.zeros, of.nans, of.infinities, of.min,
+                             of.max, of.mean, of.deviation);
+        }
+    });
+}
+
+void TraceWriter::append(std::span<const SourceLine> lines) {
+    guarded([&](Connection& to) {
+        for (const SourceLine& line : lines) {
+            to.source.add(line.file, line.line, line.text);
+        }
+    });
+}
+
+void TraceWriter::commit() {
+    guarded([](Connection& to) { to.database.exec("COMMIT; BEGIN"); });
+}
+
+void TraceWriter::finish(Ending ending, StepId failure) {
+    guarded([&](Connection& to) {
+        to.database.exec(
+            fmt::format("UPDATE run SET ending = '{}', failure = nullif({}, -1); COMMIT",
+                        kEndingNames[ending], failure.index));
+        to.database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+        // A reader that follows the recording holds the log open. The main file is whole anyway.
+        const int status = to.database.tryExec("PRAGMA journal_mode = DELETE");
+        to.database.check(status == SQLITE_BUSY ? SQLITE_OK : status);
+    });
+    connection_.reset();
+}
+
+}  // namespace traceglass
