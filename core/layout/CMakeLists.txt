@@ -16,6 +16,7 @@ traceglass_library(layout
         arrange.cpp
         captions.cpp
         child_process.cpp
+        dataflow.cpp
         descriptions.cpp
         dot_file.cpp
         fold.cpp
@@ -23,7 +24,6 @@ traceglass_library(layout
         openness.cpp
         outline.cpp
         placer.cpp
-        sources.cpp
         wiring.cpp
     PUBLIC traceglass::layers traceglass::ops
     PRIVATE PkgConfig::Cgraph)

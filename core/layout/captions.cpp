@@ -37,7 +37,7 @@ std::string held_text(const Outline& outline, StepId step) {
     const Trace& trace = outline.trace();
     std::vector<ValueId> held;
     for (const ValueId operand : trace.operands(step)) {
-        if (const ValueId value = outline.sources().of(operand, step).held) {
+        if (const ValueId value = outline.dataflow().of(operand, step).held) {
             held.push_back(value);
         }
     }
@@ -47,7 +47,7 @@ std::string held_text(const Outline& outline, StepId step) {
     std::ranges::stable_sort(held, std::greater(),
                              [&](ValueId value) { return trace.window(value).rank(); });
     const auto name = [&](ValueId value) {
-        const int binding = outline.sources().binding(value);
+        const int binding = outline.dataflow().binding(value);
         return std::string(binding < 0 ? "captured" : last_part(trace.bindings[binding].name));
     };
     return dotted({fmt::format("{} {}", name(held[0]), shape_text(trace.window(held[0]).sizes)),
@@ -68,7 +68,7 @@ std::pair<Mark, std::string_view> step_mark(const Outline& outline, StepId step)
         return {Mark::Escape, "unseen"};
     }
     if (call.kind == StepKind::Escape || call.kind == StepKind::Branch) {
-        if (!call.traits.internal && outline.sources().reads_input(step)) {
+        if (!call.traits.internal && outline.dataflow().reads_input(step)) {
             return {Mark::Escape, call.kind == StepKind::Escape ? "escape" : "branch"};
         }
     }
@@ -239,7 +239,7 @@ Caption stub_caption(const Outline& outline, const Node& node) {
     }
     const ValueId value = node.values.front();
     const StepId producer = outline.trace().producer(value);
-    const bool named = outline.sources().binding(value) >= 0;
+    const bool named = outline.dataflow().binding(value) >= 0;
     const std::string origin = producer ? label(outline.trace().call(producer)) : "captured";
     return {.title = named ? value_name(outline, value)
                            : fmt::format("{} {}", origin, value_name(outline, value))};
@@ -293,7 +293,7 @@ void add_captions(const Outline& outline, Graph& graph) {
 }
 
 std::string value_name(const Outline& outline, ValueId value) {
-    const int binding = outline.sources().binding(value);
+    const int binding = outline.dataflow().binding(value);
     return binding < 0 ? fmt::format("%{}", value.index) : outline.trace().bindings[binding].name;
 }
 

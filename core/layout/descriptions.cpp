@@ -46,7 +46,7 @@ Lines describe_step(const Outline& outline, StepId step) {
                         step_location(trace, step)}),
                 settings_text(call)};
     add_list(lines, trace.operands(step), [&](ValueId operand) {
-        const ValueId held = outline.sources().of(operand, step).held;
+        const ValueId held = outline.dataflow().of(operand, step).held;
         const bool view = held && held != operand;
         return fmt::format("← {}{}", view ? "a view of " : "",
                            value_line(outline, view ? held : operand));

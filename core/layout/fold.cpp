@@ -73,10 +73,10 @@ public:
 private:
     /// Whether a binding needs a pill of its own: it is at fault, or no step makes or reads it.
     bool stands_out(const Binding& binding) const {
-        const Sources& sources = outline_.sources();
+        const Dataflow& dataflow = outline_.dataflow();
         const StepId owner = binding.role == Role::Output
-                                 ? sources.of(binding.value, past_last_).step
-                                 : sources.first_user(binding.value);
+                                 ? dataflow.of(binding.value, past_last_).step
+                                 : dataflow.first_user(binding.value);
         return !owner || outline_.is_dead(binding) || outline_.finding_on(binding) != nullptr;
     }
 
@@ -132,7 +132,7 @@ private:
             }
         }
         for (StepId step(past_last_.index - 1); step; --step.index) {
-            const StepId host = outline_.sources().drawn_as(step);
+            const StepId host = outline_.dataflow().drawn_as(step);
             if (host != step) {
                 graph_.step_nodes[step] = graph_.step_nodes[host];
             } else if (!graph_.step_nodes[step]) {
@@ -166,17 +166,17 @@ private:
         const NodeId to = graph_.step_nodes[step];
         const auto operands = trace_.operands(step);
         for_each_operand(trace_.call(step), [&](std::size_t slot, const Argument& argument) {
-            const Source source = outline_.sources().of(operands[slot], step);
-            const NodeId from = source.input >= 0 ? input_pill(source.input, to)
-                                : source.step     ? graph_.step_nodes[source.step]
-                                                  : NodeId();
-            if (!from || (source.step && from >= to)) {
+            const Feed feed = outline_.dataflow().of(operands[slot], step);
+            const NodeId from = feed.input >= 0 ? input_pill(feed.input, to)
+                                : feed.step     ? graph_.step_nodes[feed.step]
+                                                : NodeId();
+            if (!from || (feed.step && from >= to)) {
                 return;
             }
             WireKind kind = WireKind::Data;
             if (argument.access == Access::Shape) {
                 kind = WireKind::Shape;
-            } else if (source.step && outline_.analysis().dead[source.step]) {
+            } else if (feed.step && outline_.analysis().dead[feed.step]) {
                 kind = WireKind::Dead;
             } else if (argument.access == Access::Write) {
                 kind = WireKind::Overwritten;
@@ -187,22 +187,22 @@ private:
 
     void add_output(int binding) {
         const Binding& row = trace_.bindings[binding];
-        const Source source = outline_.sources().of(row.value, past_last_);
+        const Feed feed = outline_.dataflow().of(row.value, past_last_);
         const WireKind kind = outline_.is_dead(row) ? WireKind::Dead : WireKind::Data;
-        NodeId from = source.step ? graph_.step_nodes[source.step] : NodeId();
+        NodeId from = feed.step ? graph_.step_nodes[feed.step] : NodeId();
         NodeId pill;
         if (families_[binding].empty()) {
             pill = graph_.nodes.add(
-                {.kind = NodeKind::Output, .step = source.step, .bindings = {binding}});
+                {.kind = NodeKind::Output, .step = feed.step, .bindings = {binding}});
             outputs_[row.name] = pill;
         } else {
             pill = family_pill(NodeKind::Output, binding, from);
-            graph_.nodes[pill].step = std::max(graph_.nodes[pill].step, source.step);
+            graph_.nodes[pill].step = std::max(graph_.nodes[pill].step, feed.step);
         }
-        if (source.input >= 0) {
-            from = input_pill(source.input, pill);
-        } else if (source.held) {
-            from = add_stub(graph_, NodeKind::Arrival, pill, {source.held});
+        if (feed.input >= 0) {
+            from = input_pill(feed.input, pill);
+        } else if (feed.held) {
+            from = add_stub(graph_, NodeKind::Arrival, pill, {feed.held});
         }
         uses_.push_back({from, row.value, kind, pill, past_last_});
     }

@@ -14,6 +14,16 @@ void extend(Route& route, Point point) {
     }
 }
 
+Route after_parting(const Route& route, const Route& other) {
+    const auto [mine, theirs] = std::ranges::mismatch(route, other);
+    Route rest(std::prev(mine), route.end());
+    if (mine != route.end() && theirs != other.end() && mine->x == rest[0].x &&
+        theirs->x == rest[0].x) {
+        rest[0].y = std::min(mine->y, theirs->y);
+    }
+    return rest;
+}
+
 // With the gaps taken out this is isotonic regression, solved by pooling adjacent violators.
 std::vector<double> spread(std::span<const Wish> wishes, double low, double high) {
     struct Pool {

@@ -32,6 +32,9 @@ using Route = std::vector<Point>;
 /// Extends `route`, keeping no point in the middle of a straight run.
 void extend(Route& route, Point point);
 
+/// What is left of `route` from where it parts with `other`, which starts at the same point.
+Route after_parting(const Route& route, const Route& other);
+
 /// Something that wants to be at `position` on a line.
 struct Wish {
     double position = 0;

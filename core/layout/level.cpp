@@ -26,6 +26,15 @@ double label_room(const Level::Net& net) {
     return even(kLabelIndent + net.label_width + kLabelMargin);
 }
 
+/// An edge from or to `x` meets a closed box straight if it can, and else `aside` from its middle.
+Wish port_towards(double x, const Rect& box, double aside, double gap) {
+    const double off = x - box.middle();
+    if (std::abs(off) <= box.width / 2 - kPortMargin) {
+        return {x, gap, 1e3};
+    }
+    return {box.middle() + std::copysign(aside, off), gap};
+}
+
 class LevelLayout {
 public:
     explicit LevelLayout(Level& level)
@@ -98,13 +107,17 @@ private:
     void add_box_cells() {
         for (std::size_t box = 0; box < level_.boxes.size(); ++box) {
             double labels = 0;
+            double widest = 0;
             for (const int net : leaving_[box]) {
-                labels += level_.nets[net].source.port ? 0 : label_room(level_.nets[net]);
+                const double room = level_.nets[net].source.port ? 0 : label_room(level_.nets[net]);
+                labels += room;
+                widest = std::max(widest, room);
             }
             Rect& rect = level_.boxes[box].rect;
             const bool centred = leaving_[box].size() == 1;
             rect.width = box_width(std::max(rect.width, centred ? 0 : labels + kPortMargin));
-            const double width = std::max(rect.width + 2 * kBoxMargin, centred ? 2 * labels : 0);
+            const double last_port = centred ? 0 : rect.width / 2 - kPortMargin;
+            const double width = 2 * std::max(rect.width / 2 + kBoxMargin, last_port + widest);
             layers_.cells.push_back({1, static_cast<int>(width)});
         }
     }
@@ -222,18 +235,15 @@ private:
         std::vector<Wish> wishes;
         double room = 0;
         for (const int net : nets) {
-            const bool straight = heading(net) > rect.x && heading(net) < rect.right();
-            wishes.push_back(
-                {std::clamp(heading(net), rect.x, rect.right()), room, straight ? 1e3 : 1});
+            wishes.push_back(port_towards(heading(net), rect, rect.width / 4, room));
             room = label_room(level_.nets[net]);
         }
-        const auto ports = spread(wishes, rect.x + kPortMargin, rect.right() - room);
+        const auto ports = spread(wishes, rect.x + kPortMargin, rect.right() - kPortMargin);
         for (std::size_t i = 0; i < nets.size(); ++i) {
             tracks_[nets[i]].trunk.front().x = even(ports[i]);
         }
     }
 
-    /// An edge drops straight into a closed box if it can, and otherwise aims near its middle.
     void choose_inlets(int box) {
         std::vector<Inlet>& inlets = entering_[box];
         if (inlets.empty() || level_.nets[inlets[0].net].taps[inlets[0].tap].end.port) {
@@ -249,10 +259,7 @@ private:
         const double aside = inlets.size() > 1 ? reach / 2 : 0;
         std::vector<Wish> wishes;
         for (const Inlet inlet : inlets) {
-            const double off = origin(inlet) - rect.middle();
-            const bool straight = std::abs(off) <= reach;
-            wishes.push_back({rect.middle() + (straight ? off : std::copysign(aside, off)),
-                              wishes.empty() ? 0 : pitch, straight ? 1e3 : 1});
+            wishes.push_back(port_towards(origin(inlet), rect, aside, wishes.empty() ? 0 : pitch));
         }
         const auto ports = spread(wishes, rect.middle() - reach, rect.middle() + reach);
         for (std::size_t i = 0; i < inlets.size(); ++i) {

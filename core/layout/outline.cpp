@@ -66,7 +66,7 @@ struct Outline::Part {
 Outline::Outline(const Trace& trace, const Analysis& analysis)
     : trace_(trace),
       analysis_(analysis),
-      sources_(trace, analysis),
+      dataflow_(trace, analysis),
       step_groups_(trace.steps.size()),
       scope_members_(trace.scopes.size()) {
     for (const Finding& finding : analysis.findings) {
@@ -84,7 +84,7 @@ Outline::Outline(const Trace& trace, const Analysis& analysis)
     // The top level, which is no scope, is at 0.
     std::vector<std::vector<Part>> parts(trace.scopes.size() + 1);
     for (StepId step(0); trace.steps.contains(step); ++step.index) {
-        if (sources_.drawn_as(step) == step) {
+        if (dataflow_.drawn_as(step) == step) {
             parts[trace.steps[step].scope.index + 1].push_back(step_part(step));
         }
     }
@@ -100,7 +100,7 @@ Outline::Outline(const Trace& trace, const Analysis& analysis)
 
 GroupId Outline::parent(Member member) const {
     if (member.step) {
-        return step_groups_[sources_.drawn_as(member.step)];
+        return step_groups_[dataflow_.drawn_as(member.step)];
     }
     return member.group ? groups_[member.group].parent : GroupId();
 }
@@ -146,7 +146,7 @@ Outline::Part Outline::step_part(StepId step) const {
             .likeness = std::hash<std::string>()(trace_.call(step).op),
             .dead = analysis_.dead[step],
             .setup = independent && !flagged && !analysis_.dead[step] &&
-                     (!results.empty() || !sources_.reads_input(step))};
+                     (!results.empty() || !dataflow_.reads_input(step))};
 }
 
 Outline::Part Outline::scope_part(ScopeId scope, std::vector<Part> parts) {
@@ -244,7 +244,7 @@ std::vector<Outline::Part> Outline::cut(GroupKind kind, std::vector<Part> parts)
             if (length > kSegmentLength + kCutLeeway) {
                 length = kSegmentLength;
                 for (std::size_t at = length - 1; at >= kSegmentLength - kCutLeeway; --at) {
-                    if (sources_.passing(rest[at].begin) < sources_.passing(rest[length].begin)) {
+                    if (dataflow_.passing(rest[at].begin) < dataflow_.passing(rest[length].begin)) {
                         length = at;
                     }
                 }

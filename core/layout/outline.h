@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/analysis/analysis.h"
-#include "core/layout/sources.h"
+#include "core/layout/dataflow.h"
 
 namespace traceglass {
 
@@ -50,7 +50,7 @@ public:
 
     const Trace& trace() const { return trace_; }
     const Analysis& analysis() const { return analysis_; }
-    const Sources& sources() const { return sources_; }
+    const Dataflow& dataflow() const { return dataflow_; }
 
     /// A group comes after its members, and the root is the last.
     const Table<GroupId, Group>& groups() const { return groups_; }
@@ -90,7 +90,7 @@ private:
 
     const Trace& trace_;
     const Analysis& analysis_;
-    Sources sources_;
+    Dataflow dataflow_;
     std::unordered_map<StepId, const Finding*> findings_;
     std::unordered_map<ValueId, const Finding*> unused_inputs_;
     std::unordered_map<std::string_view, const Finding*> output_findings_;

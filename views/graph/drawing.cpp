@@ -84,7 +84,7 @@ Member memberOf(const Outline& outline, const Selection& selection) {
     if (selection.step || !selection.value) {
         return {.step = selection.step};
     }
-    return {.step = outline.sources().first_user(selection.value)};
+    return {.step = outline.dataflow().first_user(selection.value)};
 }
 
 NodeId nodeOf(const Drawing& drawing, const Selection& selection) {

@@ -3,6 +3,9 @@
 #include <QPainter>
 #include <algorithm>
 #include <cstdint>
+#include <ranges>
+#include <utility>
+#include <vector>
 
 #include "core/layout/level.h"
 #include "views/graph/drawing.h"
@@ -16,6 +19,7 @@ constexpr double kLeastTextScale = 0.38;
 constexpr double kLeastShapeScale = 0.1;
 constexpr double kDimmed = 0.32;
 constexpr double kArrowHalfWidth = 3.6;
+constexpr int kComparedEdges = 8;
 constexpr double kOverdraw = 12;  ///< Rings, stacks and arrows reach this far beyond their place.
 
 enum class Emphasis : std::uint8_t { Dimmed, Plain, Selected };
@@ -123,15 +127,23 @@ private:
         }
     }
 
-    /// The edges are one path, so that their shared part is no darker than the rest.
+    /// What edges share is drawn once, so that it is no darker than the rest.
     void paintEdges(const Wire& wire, Emphasis emphasis) {
         QPainterPath lines;
         QPainterPath arrows;
+        std::vector<const Route*> drawn;
         for (const Wire::Edge& edge : wire.edges) {
             if (emphasisOf(wire, edge) != emphasis) {
                 continue;
             }
             Route route = edge.route;
+            for (const Route* other :
+                 drawn | std::views::reverse | std::views::take(kComparedEdges)) {
+                if (Route rest = after_parting(edge.route, *other); rest[0].y > route[0].y) {
+                    route = std::move(rest);
+                }
+            }
+            drawn.push_back(&edge.route);
             const QPointF tip(route.back().x, route.back().y);
             route.back().y -= kArrowLength - 1;
             lines.addPath(pathOf(route));

@@ -9,7 +9,7 @@
 namespace traceglass {
 
 /// At most one of `step`, `input` and `held` is set.
-struct Source {
+struct Feed {
     StepId step;     ///< A step that has a box of its own.
     int input = -1;  ///< A position in `Trace::bindings`.
     ValueId held;    ///< A parameter, buffer or captured tensor, which is drawn inside its user.
@@ -19,12 +19,12 @@ struct Source {
 std::vector<StepId> steps_of(const Finding& finding);
 
 /// Its arguments must outlive it.
-class Sources {
+class Dataflow {
 public:
-    Sources(const Trace& trace, const Analysis& analysis);
+    Dataflow(const Trace& trace, const Analysis& analysis);
 
     /// Where `value` comes from when `user` reads it. Views of held tensors are seen through.
-    Source of(ValueId value, StepId user) const;
+    Feed of(ValueId value, StepId user) const;
 
     /// The step in whose box `step` is drawn. That is another for a view of a held tensor, and for
     /// an allocation that nothing uses.

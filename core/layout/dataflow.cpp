@@ -1,4 +1,4 @@
-#include "core/layout/sources.h"
+#include "core/layout/dataflow.h"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ std::vector<StepId> steps_of(const Finding& finding) {
     return steps;
 }
 
-Sources::Sources(const Trace& trace, const Analysis& analysis)
+Dataflow::Dataflow(const Trace& trace, const Analysis& analysis)
     : trace_(trace),
       analysis_(analysis),
       first_users_(trace.values.size()),
@@ -29,7 +29,7 @@ Sources::Sources(const Trace& trace, const Analysis& analysis)
     merge_steps();
 }
 
-Source Sources::of(ValueId value, StepId user) const {
+Feed Dataflow::of(ValueId value, StepId user) const {
     const StepId producer = trace_.producer(value);
     if (const int named = binding(value); named >= 0) {
         const Binding& row = trace_.bindings[named];
@@ -47,7 +47,7 @@ Source Sources::of(ValueId value, StepId user) const {
     return {.held = view == held_views_.end() ? value : view->second};
 }
 
-int Sources::binding(ValueId value) const {
+int Dataflow::binding(ValueId value) const {
     if (const auto exact = value_bindings_.find(value); exact != value_bindings_.end()) {
         return exact->second;
     }
@@ -58,13 +58,13 @@ int Sources::binding(ValueId value) const {
     return shared == version_bindings_.end() ? -1 : shared->second;
 }
 
-bool Sources::reads_input(StepId step) const {
+bool Dataflow::reads_input(StepId step) const {
     return std::ranges::any_of(trace_.operands(step), [&](ValueId value) {
         return analysis_.depends[value] == Depends::Input;
     });
 }
 
-void Sources::find_users() {
+void Dataflow::find_users() {
     for (StepId step(trace_.steps.size() - 1); step; --step.index) {
         for (const ValueId value : trace_.operands(step)) {
             const StepId producer = trace_.producer(value);
@@ -80,7 +80,7 @@ void Sources::find_users() {
     }
 }
 
-void Sources::merge_steps() {
+void Dataflow::merge_steps() {
     // A step that the user is sent to keeps its box.
     Table<StepId, bool> kept(trace_.steps.size() + 1, false);
     const auto keep = [&](StepId step) { kept[step ? step : StepId(trace_.steps.size())] = true; };
