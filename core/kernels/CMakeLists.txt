@@ -12,23 +12,33 @@ traceglass_library(kernels
         array/lines.cpp
         array/shapes.cpp
         dispatch/arguments.cpp
+        dispatch/lists.cpp
         dispatch/overloads.cpp
         dispatch/table.cpp
         kernels.cpp
         operators/activations.cpp
         operators/arithmetic.cpp
+        operators/attention.cpp
         operators/comparison.cpp
+        operators/convolution.cpp
         operators/copies.cpp
         operators/factories.cpp
         operators/gathering.cpp
         operators/indexing.cpp
+        operators/losses.cpp
         operators/normalization.cpp
         operators/ordering.cpp
+        operators/padding.cpp
         operators/pointwise.cpp
+        operators/pooling.cpp
         operators/products.cpp
         operators/random.cpp
+        operators/recurrent.cpp
         operators/reductions.cpp
+        operators/resampling.cpp
+        operators/separable.cpp
         operators/softmax.cpp
+        operators/sweep.cpp
         operators/unary.cpp
         operators/views.cpp
         simd/choice.cpp

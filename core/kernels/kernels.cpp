@@ -5,6 +5,7 @@
 
 #include "core/kernels/array/dtypes.h"
 #include "core/kernels/array/shapes.h"
+#include "core/kernels/dispatch/lists.h"
 #include "core/kernels/dispatch/overloads.h"
 
 namespace traceglass::kernels {
@@ -70,16 +71,23 @@ Returns invoke(const Overload& overload, const Operands& operands) {
     const std::size_t destinations = overload.binding.destinations.size();
     require(destinations == 0 || destinations == returns.arrays.size(),
             "it has {} results, but {} destinations", returns.arrays.size(), destinations);
+    // A kernel may hand back an operand that it had no need to change, or a view to be copied.
+    for (Array& result : returns.arrays) {
+        if (result.is_number() ||
+            (result.is_operand() && destinations == 0 && !overload.keeps_views)) {
+            result = full(result.dtype, result.sizes, result);
+        }
+    }
     return returns;
 }
 
 Returns invoke_without_elements(const Overload& overload, std::span<const Window* const> operands) {
     const Inference inference;
-    return invoke(overload, [&](Slot slot) { return Array(*operands[slot.index], nullptr); });
+    return invoke(overload, [&](Slot slot) { return Array(*operands[slot.index], nullptr, true); });
 }
 
 // The window that `destination` has once `result` is in it.
-Window written_window(const Overload& overload, const Window& destination, const Window& result) {
+Window written_window(const Overload& overload, const Window& destination, const Array& result) {
     if (overload.keeps_views) {
         return result;
     }
@@ -92,7 +100,7 @@ Window written_window(const Overload& overload, const Window& destination, const
         throw Error("a result of sizes {} cannot be written in place to sizes {}",
                     list_text(result.sizes), list_text(destination.sizes));
     }
-    Window resized = Window::contiguous(destination.dtype, result.sizes);
+    Window resized = window_like(destination.dtype, result);
     resized.offset = destination.offset;
     return resized;
 }
@@ -107,23 +115,27 @@ void write(const Overload& overload, const Tensor& destination, const Array& res
     }
 }
 
-// A kernel may hand back an operand that it had no need to change, or a view that is to be copied.
-Tensor fresh_tensor(const Overload& overload, const Array& result,
-                    std::span<const Tensor> operands) {
-    const auto shares_storage = [&](const Tensor& operand) {
-        return operand.defined() && operand.storage() == result.storage();
-    };
-    if (result.is_number() ||
-        (!overload.keeps_views && std::ranges::any_of(operands, shares_storage))) {
-        const Array copy = full(result.dtype, result.sizes, result);
-        return {copy.storage(), copy};
+// The results of a `_foreach_` call, which has none if it writes to its arguments.
+template <typename ResultsOf>
+auto results_of_each(const Call& call, const std::vector<Call>& calls,
+                     const ResultsOf& results_of) {
+    decltype(results_of(call)) all;
+    for (const Call& one : calls) {
+        const auto results = results_of(one);
+        if (!call.op.ends_with('_') && call.find("out") == nullptr) {
+            all.insert(all.end(), results.begin(), results.end());
+        }
     }
-    return {result.storage(), result};
+    return all;
 }
 
 }  // namespace
 
 bool supports(const Call& call, std::span<const Window* const> operands) {
+    if (const auto calls = split_list_call(call)) {
+        return std::ranges::all_of(*calls,
+                                   [&](const Call& one) { return supports(one, operands); });
+    }
     bool usable = true;
     for_each_operand(call, [&](std::size_t position, const Argument& /*argument*/) {
         const Window* window = window_in(operands, Slot{static_cast<std::int32_t>(position)});
@@ -142,6 +154,10 @@ bool supports(const Call& call, std::span<const Window* const> operands) {
 }
 
 Results run(const Call& call, std::span<const Tensor> operands) {
+    if (const auto calls = split_list_call(call)) {
+        return {results_of_each(call, *calls,
+                                [&](const Call& one) { return run(one, operands).tensors; })};
+    }
     return with_overload(call, operands, [&](const Overload& overload) {
         Returns returns = invoke(overload, [&](Slot slot) { return Array(operands[slot.index]); });
         const Destinations& destinations = overload.binding.destinations;
@@ -149,7 +165,7 @@ Results run(const Call& call, std::span<const Tensor> operands) {
         results.tensors.reserve(returns.arrays.size());
         for (std::size_t i = 0; i < returns.arrays.size(); ++i) {
             if (destinations.empty()) {
-                results.tensors.push_back(fresh_tensor(overload, returns.arrays[i], operands));
+                results.tensors.emplace_back(returns.arrays[i].storage(), returns.arrays[i]);
             } else {
                 results.tensors.push_back(operands[destinations[i].index]);
                 write(overload, results.tensors.back(), returns.arrays[i]);
@@ -160,12 +176,16 @@ Results run(const Call& call, std::span<const Tensor> operands) {
 }
 
 std::vector<Window> infer(const Call& call, std::span<const Window* const> operands) {
+    if (const auto calls = split_list_call(call)) {
+        return results_of_each(call, *calls, [&](const Call& one) { return infer(one, operands); });
+    }
     return with_overload(call, operands, [&](const Overload& overload) {
         const Returns returns = invoke_without_elements(overload, operands);
         const Destinations& destinations = overload.binding.destinations;
         std::vector<Window> windows(returns.arrays.begin(), returns.arrays.end());
         for (std::size_t i = 0; i < destinations.size(); ++i) {
-            windows[i] = written_window(overload, *operands[destinations[i].index], windows[i]);
+            windows[i] =
+                written_window(overload, *operands[destinations[i].index], returns.arrays[i]);
         }
         return windows;
     });

@@ -37,8 +37,8 @@ T only_element(const Array& array, ScalarType type) {
 
 }  // namespace
 
-Array::Array(const Window& window, std::shared_ptr<Storage> storage)
-    : Window(window), storage_(std::move(storage)) {}
+Array::Array(const Window& window, std::shared_ptr<Storage> storage, bool is_operand)
+    : Window(window), storage_(std::move(storage)), is_operand_(is_operand) {}
 
 Array::Array(double number) : is_number_(true) {
     dtype = ScalarType::Double;

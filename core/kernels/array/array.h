@@ -17,8 +17,8 @@ namespace traceglass::kernels {
 /// A window with its storage, which is null during inference; or a number that stands for a tensor.
 class Array : public Window {
 public:
-    Array(const Window& window, std::shared_ptr<Storage> storage);
-    explicit Array(const Tensor& tensor) : Array(tensor.window(), tensor.storage()) {}
+    Array(const Window& window, std::shared_ptr<Storage> storage, bool is_operand = false);
+    explicit Array(const Tensor& tensor) : Array(tensor.window(), tensor.storage(), true) {}
 
     /// Numbers have no dimensions, and yield to tensors of their kind in type promotion.
     Array(double number);
@@ -34,6 +34,10 @@ public:
     ~Array();
 
     bool is_number() const { return is_number_; }
+
+    /// Whether it is a view of a tensor that the caller gave, and not of one that a kernel made.
+    bool is_operand() const { return is_operand_; }
+
     const std::shared_ptr<Storage>& storage() const { return storage_; }
 
     /// The address of the first element.
@@ -54,7 +58,7 @@ public:
     Index size(Index dim) const;
 
     /// Views. Each takes negative dimensions, and throws on arguments that are out of range.
-    Array with(const Window& window) const { return {window, storage_}; }
+    Array with(const Window& window) const { return {window, storage_, is_operand_}; }
     Array narrow(Index dim, Index start, Index length) const;
     Array select(Index dim, Index index) const;
     Array every(Index dim, Index step) const;
@@ -86,6 +90,7 @@ private:
     std::shared_ptr<Storage> storage_;
     alignas(Index) mutable std::byte number_[sizeof(Index)] = {};
     bool is_number_ = false;
+    bool is_operand_ = false;
 };
 
 /// Arrays that one loop visits together.

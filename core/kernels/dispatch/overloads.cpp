@@ -84,7 +84,9 @@ std::optional<Overload> find_overload(const Call& call) {
             if ((definition.is_view || !copies) &&
                 bind_arguments(call, definition.parameters, overload->binding)) {
                 overload->definition = &definition;
-                overload->keeps_views = definition.is_view && !copies;
+                overload->keeps_views =
+                    definition.is_view && !copies &&
+                    (overload->binding.in_place || overload->binding.destinations.empty());
                 return overload;
             }
         }

@@ -80,8 +80,8 @@ const Table& Table::instance() {
 }
 
 Definition& Table::add(std::string_view name, std::string_view signature, Kernel kernel) {
-    return definitions_[name].emplace_back(
-        Definition{family_, signature, parse_signature(signature), std::move(kernel)});
+    return definitions_[std::string(name)].emplace_back(
+        Definition{family_, std::string(signature), parse_signature(signature), std::move(kernel)});
 }
 
 Definition& Table::add_view(std::string_view name, std::string_view signature, Kernel kernel) {
@@ -94,8 +94,8 @@ std::vector<Listing> list_operators() {
     std::vector<Listing> listings;
     for (const auto& [name, definitions] : Table::instance().definitions()) {
         for (const Definition& definition : definitions) {
-            listings.push_back({std::string(definition.family), std::string(name),
-                                std::string(definition.signature), std::string(definition.limits)});
+            listings.push_back({std::string(definition.family), name, definition.signature,
+                                std::string(definition.limits)});
         }
     }
     std::ranges::sort(listings, {}, [](const Listing& listing) {

@@ -40,7 +40,7 @@ void refuse_if(bool condition, std::string_view what);
 
 struct Definition {
     std::string_view family;
-    std::string_view signature;
+    std::string signature;
     std::vector<Parameter> parameters;
     Kernel kernel;
     bool is_view = false;
@@ -55,14 +55,19 @@ public:
 
     /// `signature` lists ATen's names for the parameters, with defaults: `self dim=-1
     /// keepdim=False`. A name may have several definitions; a call gets the first that its
-    /// arguments fit. All texts must be literals.
+    /// arguments fit.
     Definition& add(std::string_view name, std::string_view signature, Kernel kernel);
 
     /// For a kernel that returns views. Its in-place form changes the operand's window, and a form
     /// `<name>_copy` copies.
     Definition& add_view(std::string_view name, std::string_view signature, Kernel kernel);
 
-    using Definitions = std::unordered_map<std::string_view, std::vector<Definition>>;
+    struct NameHash : std::hash<std::string_view> {
+        using is_transparent = void;
+    };
+    using Definitions =
+        std::unordered_map<std::string, std::vector<Definition>, NameHash, std::equal_to<>>;
+
     const Definitions& definitions() const { return definitions_; }
 
 private:

@@ -135,8 +135,9 @@ void define_backward(Table& table) {
                 is_result != 0 ? x + alpha * scale : alpha * scale * std::exp(x * rate);
             return x > 0 ? g * scale : g * rate * slope;
         });
-    add("native_dropout_backward", "grad_output mask scale=1",
-        [](auto g, auto mask, auto scale) { return g * mask * scale; });
+    add_pointwise(table, "native_dropout_backward", "grad_output mask scale=1",
+                  on_floats([](auto g, auto mask, auto scale) { return g * mask * scale; }),
+                  Yields::Floating);
 }
 
 }  // namespace

@@ -62,6 +62,12 @@ Returns read_number(const Arguments& args) {
     return Returns(is_floating(self.dtype) ? Literal(self.real()) : Literal(self.integer()));
 }
 
+Returns assert_true(const Arguments& args) {
+    require(!computing() || args["self"].real() != 0, "{}",
+            args.has("assert_msg") ? args.text("assert_msg") : "the assertion does not hold");
+    return Returns(Literal());
+}
+
 void define_predicates(Table& table) {
     const auto add = [&](std::string_view name, auto function) {
         add_pointwise(table, name, "self", on_numbers(function), Yields::Truth);
@@ -94,6 +100,7 @@ void define_comparison(Table& table) {
     table.add("masked_fill", "self mask value", masked_fill);
     table.add("equal", "self other", equal);
     table.add("allclose", "self other rtol=1e-05 atol=1e-08 equal_nan=False", allclose);
+    table.add("_assert_async", "self assert_msg=None", assert_true);
     table.add("_local_scalar_dense", "self", read_number);
     table.add("is_nonzero", "self",
               [](const Arguments& args) { return Returns(Literal(args["self"].real() != 0)); });

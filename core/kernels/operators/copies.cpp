@@ -1,4 +1,4 @@
-// Operators that move elements without computing on them: casts, joins, padding and reordering.
+// Operators that move elements without computing on them: casts, joins and reordering.
 #include "core/kernels/operators/copies.h"
 
 #include <algorithm>
@@ -37,6 +37,11 @@ Returns fill(const Arguments& args) {
     return overwritten(args, value);
 }
 
+// An empty vector may be concatenated with tensors of any shape.
+bool is_placeholder(const Array& array) {
+    return array.rank() == 1 && array.numel() == 0;
+}
+
 Array concatenate(std::vector<Array> arrays, Index dim) {
     require(!arrays.empty(), "the list of tensors is empty");
     ScalarType dtype = ScalarType::Bool;
@@ -46,9 +51,7 @@ Array concatenate(std::vector<Array> arrays, Index dim) {
         dtype = promote(dtype, array.dtype);
         format = array.suggested_format() == format ? format : MemoryFormat::Contiguous;
     }
-    // An empty vector goes with tensors of any shape.
-    std::erase_if(arrays,
-                  [](const Array& array) { return array.rank() == 1 && array.numel() == 0; });
+    std::erase_if(arrays, is_placeholder);
     if (arrays.empty()) {
         return empty(dtype, {0});
     }
@@ -119,6 +122,15 @@ Returns roll(const Arguments& args) {
     return result;
 }
 
+Array flip(const Array& array, const Dims& dims) {
+    Array result = array;
+    for (const Index dim : sorted_axes(array, dims)) {
+        const Index size = array.sizes[dim];
+        result = take(select_slices(result, dim, Array(size - 1) - iota(size)));
+    }
+    return result;
+}
+
 template <bool Upper>
 Returns triangle(const Arguments& args) {
     const Array self = args["self"];
@@ -129,43 +141,16 @@ Returns triangle(const Arguments& args) {
     return (Upper ? where(lower, zeros(self.dtype, {}), self) : where(lower, self, 0)).packed();
 }
 
-// ATen lists a pair of widths per dimension, from the last dimension backwards.
-std::pair<Dims, Dims> pad_widths(const Dims& pairs) {
-    require(pairs.size() % 2 == 0, "the padding must have an even number of entries");
-    std::pair<Dims, Dims> widths;
-    for (Index i = std::ssize(pairs) - 2; i >= 0; i -= 2) {
-        widths.first.push_back(pairs[i]);
-        widths.second.push_back(pairs[i + 1]);
-    }
-    return widths;
-}
-
-Returns pad_with_constant(const Arguments& args) {
-    const auto [before, after] = pad_widths(args.integers("pad"));
+Returns shuffle_channels(const Arguments& args) {
     const Array self = args["self"];
-    require_fits(args["value"], self.dtype);
-    return pad(self, before, after, args["value"]).in_format(self.suggested_format(), self.dtype);
-}
-
-template <Index Spatial, bool Reflects>
-Returns pad_with_edge(const Arguments& args) {
-    Array result = args["self"];
-    require_rank(result, "self", Spatial + 1, Spatial + 2);
-    const auto [before, after] = pad_widths(args.integers("padding", 2 * Spatial));
-    const auto source = [](Index position, Index last) {
-        return Reflects ? last - std::abs(last - std::abs(position))
-                        : std::clamp<Index>(position, 0, last);
-    };
-    for (Index i = 0; i < Spatial; ++i) {
-        const Index size = result.size(i - Spatial);
-        require(size > (Reflects ? std::max({before[i], after[i], Index{0}}) : 0),
-                "a dimension of size {} is too small for this padding", size);
-        const Array positions = iota(before[i] + size + after[i]) - before[i];
-        result =
-            take(select_slices(result, i - Spatial,
-                               map(ScalarType::Long, on_integers(source), {positions, size - 1})));
-    }
-    return result;
+    const Index groups = args.integer("groups");
+    require(self.rank() > 2 && groups > 0 && self.size(1) % groups == 0,
+            "self must have spatial dimensions, and channels that make {} equal groups", groups);
+    return self
+        .reshape({self.size(0), groups, self.size(1) / groups,
+                  product(part(self.sizes, 2, self.rank()))})
+        .transpose(1, 2)
+        .reshape(self.sizes);
 }
 
 template <bool ToSpace>
@@ -227,46 +212,7 @@ Returns diag_embed(const Arguments& args) {
     return result;
 }
 
-void define_padding(Table& table) {
-    table.add("constant_pad_nd", "self pad value=0", pad_with_constant);
-    table.add("reflection_pad1d", "self padding", pad_with_edge<1, true>);
-    table.add("reflection_pad2d", "self padding", pad_with_edge<2, true>);
-    table.add("reflection_pad3d", "self padding", pad_with_edge<3, true>);
-    table.add("replication_pad1d", "self padding", pad_with_edge<1, false>);
-    table.add("replication_pad2d", "self padding", pad_with_edge<2, false>);
-    table.add("replication_pad3d", "self padding", pad_with_edge<3, false>);
-}
-
 }  // namespace
-
-Array pad(const Array& array, const Dims& before, const Dims& after, const Array& value) {
-    const Index first = array.rank() - std::ssize(before);
-    require(first >= 0, "the padding lists more dimensions than there are");
-    Dims sizes = array.sizes;
-    for (Index dim = first; dim < array.rank(); ++dim) {
-        sizes[dim] += before[dim - first] + after[dim - first];
-    }
-    Array result = full(array.dtype, sizes, value);
-    Array inside = result;
-    Array kept = array;
-    for (Index dim = first; dim < array.rank(); ++dim) {
-        const Index cut = std::max<Index>(-before[dim - first], 0);
-        const Index length = array.sizes[dim] - cut + std::min<Index>(after[dim - first], 0);
-        kept = kept.narrow(dim, cut, length);
-        inside = inside.narrow(dim, std::max<Index>(before[dim - first], 0), length);
-    }
-    assign(inside, kept);
-    return result;
-}
-
-Array flip(const Array& array, const Dims& dims) {
-    Array result = array;
-    for (const Index dim : sorted_axes(array, dims)) {
-        const Index size = array.sizes[dim];
-        result = take(select_slices(result, dim, Array(size - 1) - iota(size)));
-    }
-    return result;
-}
 
 Array lower_triangle(Index rows, Index columns, Index diagonal) {
     return map(ScalarType::Bool, on_integers(std::less_equal()),
@@ -293,6 +239,7 @@ void define_copies(Table& table) {
     table.add("tril", "self diagonal=0", triangle<false>);
     table.add("pixel_shuffle", "self upscale_factor", shuffle_pixels<true>);
     table.add("pixel_unshuffle", "self downscale_factor", shuffle_pixels<false>);
+    table.add("channel_shuffle", "self groups", shuffle_channels);
     table.add("diag_embed", "self offset=0 dim1=-2 dim2=-1", diag_embed);
     table.add("select_scatter", "self src dim index", embed<selected>);
     table.add("select_backward", "grad_output input_sizes dim index", embed<selected>);
@@ -300,7 +247,6 @@ void define_copies(Table& table) {
     table.add("slice_backward", "grad_output input_sizes dim start end step", embed<slice>);
     table.add("diagonal_scatter", "self src offset=0 dim1=0 dim2=1", embed<diagonal>);
     table.add("diagonal_backward", "grad_output input_sizes offset dim1 dim2", embed<diagonal>);
-    define_padding(table);
 }
 
 }  // namespace traceglass::kernels

@@ -59,11 +59,11 @@ Returns arange(const Arguments& args) {
     const bool fractional = is_floating(common_type(std::array{&start, &end, &step}));
     const ScalarType dtype = args.dtype(fractional ? ScalarType::Float : ScalarType::Long);
     require(dtype != ScalarType::Bool, "it is not defined for the dtype Bool");
-    // A long double holds every Long exactly.
-    const bool whole = dtype == ScalarType::Long && !fractional;
+    // For Long the three are truncated first. A long double holds every Long exactly.
     const long double steps =
-        whole ? (static_cast<long double>(end.integer()) - start.integer()) / step.integer()
-              : (end.real() - start.real()) / step.real();
+        dtype == ScalarType::Long
+            ? (static_cast<long double>(end.integer()) - start.integer()) / step.integer()
+            : (end.real() - start.real()) / step.real();
     require(step.real() != 0 && steps >= 0 && steps < 0x1p62L,
             "steps of {} do not lead from {} to {}", step.real(), start.real(), end.real());
     const Array positions = iota(static_cast<Index>(std::ceil(steps)));

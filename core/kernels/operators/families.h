@@ -12,6 +12,7 @@ void define_factories(Table& table);
 void define_random(Table& table);
 void define_views(Table& table);
 void define_copies(Table& table);
+void define_padding(Table& table);
 void define_indexing(Table& table);
 void define_unary(Table& table);
 void define_arithmetic(Table& table);
@@ -22,6 +23,12 @@ void define_ordering(Table& table);
 void define_products(Table& table);
 void define_softmax(Table& table);
 void define_normalization(Table& table);
+void define_convolution(Table& table);
+void define_pooling(Table& table);
+void define_resampling(Table& table);
+void define_attention(Table& table);
+void define_recurrent(Table& table);
+void define_losses(Table& table);
 
 struct Family {
     std::string_view title;
@@ -32,7 +39,8 @@ inline constexpr auto kFamilies = std::to_array<Family>({
     {"Factories", define_factories},
     {"Random numbers", define_random},
     {"Views", define_views},
-    {"Copies and padding", define_copies},
+    {"Copies", define_copies},
+    {"Padding", define_padding},
     {"Indexing", define_indexing},
     {"Functions of one element", define_unary},
     {"Arithmetic", define_arithmetic},
@@ -43,6 +51,12 @@ inline constexpr auto kFamilies = std::to_array<Family>({
     {"Matrix products", define_products},
     {"Softmax", define_softmax},
     {"Normalization", define_normalization},
+    {"Convolution", define_convolution},
+    {"Pooling", define_pooling},
+    {"Resampling", define_resampling},
+    {"Attention", define_attention},
+    {"Recurrent layers", define_recurrent},
+    {"Losses", define_losses},
 });
 
 }  // namespace traceglass::kernels

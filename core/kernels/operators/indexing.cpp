@@ -1,11 +1,11 @@
 // Operators that read or write elements by index or by mask.
 #include <algorithm>
+#include <cmath>
 
 #include "core/kernels/array/elementwise.h"
 #include "core/kernels/array/shapes.h"
 #include "core/kernels/operators/families.h"
 #include "core/kernels/operators/gathering.h"
-#include "core/kernels/operators/reductions.h"
 
 namespace traceglass::kernels {
 namespace {
@@ -221,6 +221,47 @@ Returns repeat_interleave(const Arguments& args) {
     return result.to(given.dtype);
 }
 
+Returns bincount(const Arguments& args) {
+    const Array self = args["self"];
+    require_rank(self, "self", 1, 1);
+    require(!is_floating(self.dtype) && args.integer("minlength") >= 0,
+            "self must have an integer dtype, and minlength must not be negative");
+    require_elements();
+    const Array bins = self.packed(ScalarType::Long);
+    Index length = args.integer("minlength");
+    for (const Index bin : std::span(bins.data<Index>(), bins.numel())) {
+        length = std::max(length, bin + 1);
+    }
+    ScalarType dtype = ScalarType::Long;
+    if (args.has("weights") && self.numel() > 0) {
+        require_sizes(args["weights"], "weights", self.sizes);
+        dtype = args["weights"].dtype == ScalarType::Float ? ScalarType::Float : ScalarType::Double;
+    }
+    Array totals = zeros(dtype, {length});
+    put(select_slices(totals, 0, bins), args.tensor_or("weights", 1), Combine::Add);
+    return totals;
+}
+
+Returns histc(const Arguments& args) {
+    const Array self = flat(args["self"]);
+    const Index count = args.integer("bins");
+    refuse_if(args.real("min") == args.real("max") || self.dtype != compute_type(self.dtype) ||
+                  !is_floating(self.dtype),
+              "a histogram without a range, or of other than Float and Double");
+    require(count > 0 && args.real("min") < args.real("max"),
+            "bins must be positive, and min less than max");
+    // Elements outside the range go to one more bin.
+    const auto bin_of = [](auto x, auto low, auto high, auto bins) {
+        return x >= low && x <= high
+                   ? std::min(std::floor((x - low) * bins / (high - low)), bins - 1)
+                   : bins;
+    };
+    const Array bins = map(self.dtype, on_floats(bin_of), {self, args["min"], args["max"], count});
+    const Array totals = zeros(ScalarType::Long, {count + 1});
+    put(select_slices(totals, 0, bins.to(ScalarType::Long)), 1, Combine::Add);
+    return totals.narrow(0, 0, count).to(self.dtype);
+}
+
 void define_reads(Table& table) {
     for (const std::string_view name : {"index", "_unsafe_index"}) {
         table.add(name, "self indices", [](const Arguments& args) {
@@ -264,6 +305,9 @@ void define_indexing(Table& table) {
     table.add("scatter_add", "self dim index src",
               [](const Arguments& args) { return Returns(scatter_with(args, Combine::Add)); });
     table.add("scatter_reduce", "self dim index src reduce include_self=True", scatter_reduce);
+    table.add("bincount", "self weights=None minlength=0", bincount);
+    table.add("histc", "self bins=100 min=0 max=0", histc).limits =
+        "Float and Double only, with min and max";
     table.add("masked_scatter", "self mask source", masked_scatter);
     table.add("embedding_dense_backward",
               "grad_output indices num_weights padding_idx scale_grad_by_freq", embedding_backward);

@@ -213,6 +213,16 @@ Returns batch_norm(const Arguments& args) {
     return {output, save(center), save(inverse_deviation)};
 }
 
+Returns rms_norm(const Arguments& args) {
+    const Array input = widened(args["input"]);
+    require_floating(input, "input");
+    const double epsilon = input.dtype == ScalarType::Double ? 0x1p-52 : 0x1p-23;
+    const Array scale = inverse_root(
+        mean(input * input, layer_dims(input, args.integers("normalized_shape")).first),
+        args.tensor_or("eps", epsilon).real());
+    return {(input * scale * args.tensor_or("weight", 1)).to(args["input"].dtype), scale};
+}
+
 Returns batch_norm_backward(const Arguments& args) {
     const Array input = args["input"];
     const Dims dims = all_but_channels(input);
@@ -294,6 +304,7 @@ void define_normalization(Table& table) {
               "grad_out input weight running_mean running_var save_mean save_invstd train eps "
               "output_mask",
               batch_norm_backward);
+    table.add("_fused_rms_norm", "input normalized_shape weight eps", rms_norm);
     table.add("_weight_norm_interface", "v g dim=0", weight_norm);
 }
 

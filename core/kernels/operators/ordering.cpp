@@ -18,6 +18,14 @@ bool precedes(T first, T second) {
     return first < second || (is_nan(second) && !is_nan(first));
 }
 
+// Compares two positions in `values`.
+template <typename T>
+auto by_value(const T* values, bool descending) {
+    return [=](Index a, Index b) {
+        return descending ? precedes(values[b], values[a]) : precedes(values[a], values[b]);
+    };
+}
+
 // Chosen elements of each line, as `Lines::make` shapes them.
 struct Chosen {
     Array values;
@@ -87,39 +95,85 @@ Returns running_extreme(const Arguments& args) {
     return restored(args, lines, choose_in_lines(lines, lines.length(), follow));
 }
 
-// Writes the positions of the first `count` elements in sorted order. Equal ones keep their order.
-template <typename T>
-void rank_line(const T* values, Index length, Index count, bool descending, Index* positions) {
-    std::vector<Index> order(length);
-    std::iota(order.begin(), order.end(), 0);
-    std::partial_sort(order.begin(), order.begin() + count, order.end(), [&](Index a, Index b) {
-        if (precedes(values[a], values[b])) {
-            return !descending;
-        }
-        return precedes(values[b], values[a]) ? descending : a < b;
-    });
-    std::copy_n(order.begin(), count, positions);
-}
-
-Chosen first_in_order(const Lines& lines, Index count, bool descending) {
-    require(count >= 0 && count <= lines.length(), "k is {}, but the dimension has {} elements",
-            count, lines.length());
-    return choose_in_lines(lines, count, [&](const auto* values, Index* positions) {
-        rank_line(values, lines.length(), count, descending, positions);
+// Equal elements keep their order.
+Chosen sorted(const Lines& lines, bool descending) {
+    return choose_in_lines(lines, lines.length(), [&](const auto* values, Index* positions) {
+        std::iota(positions, positions + lines.length(), 0);
+        std::stable_sort(positions, positions + lines.length(), by_value(values, descending));
     });
 }
 
 Returns sort(const Arguments& args) {
     const Lines lines(args["self"], args.integer("dim"));
-    return restored(args, lines, first_in_order(lines, lines.length(), args.flag("descending")));
+    return restored(args, lines, sorted(lines, args.flag("descending")));
 }
 
+// Which of several equal elements are chosen is unspecified. Choosing between the two algorithms as
+// PyTorch does gives the same ones.
 Returns topk(const Arguments& args) {
     const Lines lines(args["self"], args.integer("dim"));
-    const Index count = args.integer("k");
-    return restored(args, lines,
-                    first_in_order(lines, args["self"].rank() == 0 && count == 0 ? 1 : count,
-                                   args.flag("largest")));
+    const Index asked = args.integer("k");
+    require(asked >= 0 && asked <= lines.length(), "k is {}, but the dimension has {} elements",
+            asked, lines.length());
+    const Index count = args["self"].rank() == 0 ? 1 : asked;
+    const bool largest = args.flag("largest");
+    const bool in_order = args.flag("sorted");
+    const auto choose = [&](const auto* values, Index* positions) {
+        std::vector<Index> order(lines.length());
+        std::iota(order.begin(), order.end(), 0);
+        const auto end = order.begin() + count;
+        if (count * 64 <= lines.length()) {
+            std::partial_sort(order.begin(), end, order.end(), by_value(values, largest));
+        } else if (count > 0) {
+            std::nth_element(order.begin(), end - 1, order.end(), by_value(values, largest));
+            std::sort(order.begin(), in_order ? end - 1 : order.begin(), by_value(values, largest));
+        }
+        std::copy(order.begin(), end, positions);
+    };
+    return restored(args, lines, choose_in_lines(lines, count, choose));
+}
+
+// The lower of two middle elements, or the first NaN.
+Chosen median(const Arguments& args) {
+    refuse_if(!args.has("dim") && args["self"].numel() == 0, "the median of no elements");
+    const Lines lines = nonempty_lines(args);
+    const auto choose = [&]<typename T>(const T* values, Index* position) {
+        *position = std::find_if(values, values + lines.length(), is_nan<T>) - values;
+        if (*position == lines.length()) {
+            std::vector<Index> order(lines.length());
+            std::iota(order.begin(), order.end(), 0);
+            std::ranges::stable_sort(order, by_value(values, false));
+            *position = order[(order.size() - 1) / 2];
+        }
+    };
+    return reduced(args, lines, choose_in_lines(lines, 1, choose));
+}
+
+// Without `sorts`, only neighbours count as repeats.
+Returns unique(const Arguments& args, bool sorts) {
+    refuse_if(args.has("dim"), "unique slices");
+    require_elements();
+    const Array self = args["self"];
+    const Lines lines(self.reshape({self.numel()}), 0);
+    const Array order = sorts ? sorted(lines, false).positions : iota(self.numel());
+    const Array inverse = empty(ScalarType::Long, self.sizes);
+    const Array firsts = empty(ScalarType::Long, {self.numel()});
+    const Array counts = zeros(ScalarType::Long, {self.numel()});
+    Index distinct = 0;
+    with_compute_type(self.dtype, [&]<typename T>(T) {
+        const T* values = lines.line<T>(0);
+        for (const Index position : std::span(order.data<Index>(), order.numel())) {
+            if (distinct == 0 || values[position] != values[firsts.data<Index>()[distinct - 1]]) {
+                firsts.data<Index>()[distinct++] = position;
+            }
+            inverse.data<Index>()[position] = distinct - 1;
+            ++counts.data<Index>()[distinct - 1];
+        }
+    });
+
+    return {gather(self.reshape({self.numel()}), 0, firsts.narrow(0, 0, distinct)),
+            args.flag("return_inverse") ? inverse : empty(ScalarType::Long, {0}),
+            counts.narrow(0, 0, args.flag("return_counts") ? distinct : 0)};
 }
 
 // For each element of `needles`, `find(first, last, needle)` in its line of `sorted`.
@@ -171,8 +225,7 @@ Returns isin(const Arguments& args) {
     const auto find = [=]<typename T>(const T* first, const T* last, T needle) {
         return (std::binary_search(first, last, needle, precedes<T>) && !is_nan(needle)) != invert;
     };
-    return search(first_in_order(lines, lines.length(), false).values, elements, dtype, find)
-        .to(ScalarType::Bool);
+    return search(sorted(lines, false).values, elements, dtype, find).to(ScalarType::Bool);
 }
 
 template <bool Greatest>
@@ -202,6 +255,18 @@ void define_ordering(Table& table) {
     table.add("cummax", "self dim", running_extreme<true>);
     table.add("cummin", "self dim", running_extreme<false>);
     table.add("sort", "self dim=-1 descending=False stable=None", sort);
+    table.add("median", "self", [](const Arguments& args) { return Returns(median(args).values); })
+        .limits = "no empty tensor";
+    table.add("median", "self dim keepdim=False", [](const Arguments& args) {
+        const Chosen chosen = median(args);
+        return Returns{chosen.values, chosen.positions};
+    });
+    table.add("_unique2", "self sorted=True return_inverse=False return_counts=False",
+              [](const Arguments& args) { return unique(args, true); });
+    table
+        .add("unique_consecutive", "self return_inverse=False return_counts=False dim=None",
+             [](const Arguments& args) { return unique(args, false); })
+        .limits = "no dim";
     table.add("topk", "self k dim=-1 largest=True sorted=True", topk);
     table.add("searchsorted",
               "sorted_sequence self out_int32=False right=False side=None sorter=None",

@@ -1,8 +1,8 @@
 // Products of matrices and vectors.
-#include "core/kernels/array/elementwise.h"
 #include "core/kernels/array/gemm.h"
 #include "core/kernels/array/shapes.h"
 #include "core/kernels/operators/families.h"
+#include "core/kernels/operators/pointwise.h"
 #include "core/kernels/operators/reductions.h"
 
 namespace traceglass::kernels {
@@ -63,7 +63,40 @@ Returns added_product(const Arguments& args) {
 }
 
 Returns addbmm(const Arguments& args) {
-    return scaled_sum(args, sum(Factors(args, 1, 3, 3).product(), {0}, false));
+    const Array product = sum(Factors(args, 1, 3, 3).product(), {0}, false);
+    refuse_if(args.in_place() && args["self"].sizes != product.sizes, "resizing self in place");
+    return scaled_sum(args, product);
+}
+
+// The distance from each row of one matrix to each row of another.
+Returns euclidean_distances(const Arguments& args) {
+    require_floating(args["x1"], "x1");
+    require_dtype(args["x2"], "x2", args["x1"].dtype);
+    const Array first = widened(args["x1"]);
+    const Array second = widened(args["x2"]).transpose();
+    const auto distance = [](auto product, auto a, auto b) {
+        return std::sqrt(maximum(a + b - 2 * product, {}));
+    };
+    return map(args["x1"].dtype, on_floats(distance),
+               {matmul(first, second), sum(first * first, {-1}), sum(second * second, {-2})});
+}
+
+// The layer of a mixture of experts: consecutive rows, up to each of `offs`, meet one matrix each.
+Returns grouped_product(const Arguments& args) {
+    const Array rows = args["self"];
+    const Array matrices = args["mat2"];
+    refuse_if(rows.rank() != 2 || matrices.rank() != 3 || args.has("bias") || args.has("out_dtype"),
+              "this form of a grouped product");
+    require_dtype(matrices, "mat2", rows.dtype);
+    require_sizes(args["offs"], "offs", {matrices.size(0)});
+    Array result = zeros(rows.dtype, {rows.size(0), matrices.size(2)});
+    for (Index group = 0, start = 0; group < matrices.size(0); ++group) {
+        const Index length = computing() ? args["offs"].select(0, group).integer() - start : 0;
+        assign(result.narrow(0, start, length),
+               matmul(rows.narrow(0, start, length), matrices.select(0, group)));
+        start += length;
+    }
+    return result;
 }
 
 }  // namespace
@@ -77,7 +110,11 @@ void define_products(Table& table) {
     table.add("addmm", "self mat1 mat2 beta=1 alpha=1", added_product<2, 2>);
     table.add("baddbmm", "self batch1 batch2 beta=1 alpha=1", added_product<3, 3>);
     table.add("addmv", "self mat vec beta=1 alpha=1", added_product<2, 1>);
-    table.add("addbmm", "self batch1 batch2 beta=1 alpha=1", addbmm);
+    table.add("_euclidean_dist", "x1 x2", euclidean_distances);
+    table.add("_grouped_mm", "self mat2 offs=None bias=None out_dtype=None", grouped_product)
+        .limits = "a matrix with a batch of matrices only, without bias or out_dtype";
+    table.add("addbmm", "self batch1 batch2 beta=1 alpha=1", addbmm).limits =
+        "no resizing in place";
 }
 
 }  // namespace traceglass::kernels

@@ -140,6 +140,18 @@ Returns norm(const Arguments& args) {
         [=](const auto* values, Index count) { return line_norm(values, count, order); });
 }
 
+Returns pairwise_distances(const Arguments& args) {
+    const Array first = args["x1"];
+    require_floating(first, "x1");
+    require(first.size(-1) == args["x2"].size(-1) && args.real("p") >= 0,
+            "x1 and x2 must have equally long rows, and p must not be negative");
+    const Lines differences(widened(first).unsqueeze(-2) - args["x2"].unsqueeze(-3), -1);
+    const double order = args.real("p");
+    return reduce_lines(differences, first.dtype, false, [=](const auto* values, Index count) {
+        return line_norm(values, count, order);
+    });
+}
+
 Returns logsumexp(const Arguments& args) {
     const Array self = args["self"];
     return reduce_as(args, self, floating_type(self.dtype), [](const auto* values, Index count) {
@@ -226,6 +238,11 @@ void define_reductions(Table& table) {
     table.add("std_mean", kSpread, spread_and_mean<true>);
     table.add("linalg_vector_norm", "self ord=2 dim=None keepdim=False dtype=None", norm);
     table.add("norm", "self p=2 dim=None keepdim=False dtype=None", norm);
+    table.add("_cdist_forward", "x1 x2 p compute_mode", pairwise_distances);
+    table.add("trace", "self", [](const Arguments& args) {
+        require_rank(args["self"], "self", 2, 2);
+        return Returns(reduce_as(args, args["self"].diagonal(0, 0, 1), total_type(args), kSum));
+    });
     table.add("logsumexp", "self dim keepdim=False", logsumexp);
     table.add("cumsum", "self dim dtype=None",
               [](const Arguments& args) { return scan(args, total_type(args), std::plus()); });

@@ -1,0 +1,47 @@
+#include "core/kernels/dispatch/lists.h"
+
+#include <algorithm>
+
+#include "core/kernels/dispatch/table.h"
+
+namespace traceglass::kernels {
+
+std::optional<std::vector<Call>> split_list_call(const Call& call) {
+    constexpr std::string_view kPrefix = "aten::_foreach_";
+    if (!call.op.starts_with(kPrefix)) {
+        return std::nullopt;
+    }
+    const std::string name = call.op.substr(kPrefix.size());
+    const Table::Definitions& table = Table::instance().definitions();
+    const auto found = table.find(name.ends_with('_') ? name.substr(0, name.size() - 1) : name);
+    std::size_t count = 0;
+    for (const Argument& argument : call.arguments) {
+        const auto* list = argument.value.as<LiteralList>();
+        // A tensor of `scalars` holds one for each call, which no argument could refer to.
+        if (list != nullptr ? count != 0 && list->size() != count : argument.name == "scalars") {
+            return std::nullopt;
+        }
+        count = list != nullptr ? list->size() : count;
+    }
+    if (found == table.end() || count == 0) {
+        return std::nullopt;
+    }
+    // The lists have names of their own, but come in the order of the ordinary parameters.
+    const std::vector<Parameter>& parameters = found->second.front().parameters;
+    std::vector<Call> calls(count, Call{.op = "aten::" + name});
+    for (std::size_t position = 0; position < call.arguments.size(); ++position) {
+        const Argument& argument = call.arguments[position];
+        const bool renamed = position < parameters.size() && argument.name != "out" &&
+                             argument.name != "non_blocking" &&
+                             std::ranges::count(parameters, argument.name, &Parameter::name) == 0;
+        const auto* list = argument.value.as<LiteralList>();
+        for (std::size_t i = 0; i < count; ++i) {
+            calls[i].arguments.push_back({renamed ? parameters[position].name : argument.name,
+                                          list != nullptr ? (*list)[i] : argument.value,
+                                          argument.access});
+        }
+    }
+    return calls;
+}
+
+}  // namespace traceglass::kernels

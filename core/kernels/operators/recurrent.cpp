@@ -1,0 +1,68 @@
+// The fused LSTM layer. PyTorch runs its other recurrent layers as plain steps.
+#include "core/kernels/array/gemm.h"
+#include "core/kernels/array/shapes.h"
+#include "core/kernels/operators/families.h"
+#include "core/kernels/operators/pointwise.h"
+
+namespace traceglass::kernels {
+namespace {
+
+constexpr Index kLstmMode = 2;
+constexpr Index kGates = 4;
+
+Returns lstm_layer(const Arguments& args) {
+    refuse_if(args.integer("mode") != kLstmMode || !args.integers("batch_sizes").empty(),
+              "a fused recurrent layer other than an LSTM on sequences of one length");
+    const Array input = args["input"];
+    require_floating(input, "input");
+    require_rank(input, "input", 3, 3);
+    require_dtype(args["weight0"], "weight0", input.dtype);
+    const ScalarType type = compute_type(input.dtype);
+    const Index steps = input.size(0);
+    const Index batch = input.size(1);
+    const Index width = args.integer("hidden_size");
+    require_sizes(args["weight0"], "weight0", {kGates * width, input.size(2)});
+    require_sizes(args["weight1"], "weight1", {kGates * width, width});
+
+    std::optional<Array> bias;
+    if (args.flag("has_biases")) {
+        bias = args["weight2"].to(type) + args["weight3"];
+    }
+    const Array from_input = linear(input, args["weight0"], bias);
+    const Array recurrence = args["weight1"].transpose().packed(type);
+    const Array output = empty(type, {steps, batch, width});
+    const Array cell = full(type, {batch, width}, args["cx_"].reshape({batch, width}));
+    Array hidden = args["hx_"].reshape({batch, width}).to(type);
+    const Formula remember = on_floats(
+        [](auto old, auto forget, auto admit, auto fresh) { return old * forget + admit * fresh; });
+    for (Index turn = 0; turn < steps && computing(); ++turn) {
+        const Index step = args.flag("reverse") ? steps - 1 - turn : turn;
+        const Array gates = matmul(hidden, recurrence, from_input.select(0, step));
+        const auto gate = [&](Index number, const Formula& activation) {
+            Array slice = gates.narrow(1, number * width, width);
+            map_into(slice, type, activation, std::array<const Array*, 1>{&slice});
+            return slice;
+        };
+        const Array admit = gate(0, sigmoid_formula());
+        const Array forget = gate(1, sigmoid_formula());
+        const Array fresh = gate(2, tanh_formula());
+        map_into(cell, type, remember, std::array{&cell, &forget, &admit, &fresh});
+        hidden = gate(3, sigmoid_formula()) * map(type, tanh_formula(), {cell});
+        assign(output.select(0, step), hidden);
+    }
+    return {output.to(input.dtype), hidden.reshape(args["hx_"].sizes).packed(input.dtype),
+            cell.reshape(args["cx_"].sizes).to(input.dtype)};
+}
+
+}  // namespace
+
+void define_recurrent(Table& table) {
+    table
+        .add("mkldnn_rnn_layer",
+             "input weight0 weight1 weight2 weight3 hx_ cx_ reverse batch_sizes mode hidden_size "
+             "num_layers has_biases bidirectional batch_first train",
+             lstm_layer)
+        .limits = "LSTM only, without the workspace that oneDNN keeps for the backward pass";
+}
+
+}  // namespace traceglass::kernels
