@@ -21,7 +21,7 @@ traceglass_library(engine
         symbols.cpp
         thrown.cpp
         trace_cache.cpp
-    PUBLIC traceglass::trace
+    PUBLIC traceglass::analysis
     PRIVATE
         traceglass::kernels traceglass::ops traceglass::record traceglass::rewrite
         PkgConfig::libdw PkgConfig::libunwind ${CMAKE_DL_LIBS})

@@ -72,8 +72,10 @@ ExplicitTrace::ExplicitTrace(engine::Program program)
 ExplicitTrace ExplicitTrace::open(const std::filesystem::path& path) {
     const TraceFile file(path);
     if (!is_explicit(file.trace())) {
-        throw Error("{} is a recorded run, not an explicit trace; run it with `traceglass replay`",
-                    path.string());
+        throw Error(
+            "{} is not an explicit trace, since it holds more than inputs, constants and "
+            "operators; run it with `traceglass replay`",
+            path.string());
     }
     std::vector<std::shared_ptr<Storage>> constants;
     for (const ValueId value : engine::constants_of(file.trace())) {

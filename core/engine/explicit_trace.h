@@ -28,7 +28,7 @@ class ExplicitTrace {
 public:
     explicit ExplicitTrace(engine::Program program);
 
-    /// Reads what `save` wrote. Throws for any other file, a recorded run included.
+    /// Reads what `save` wrote. Throws for a trace with parameters, escapes or a failure.
     static ExplicitTrace open(const std::filesystem::path& path);
 
     /// Writes a trace file, which the window and the command line open like any other. It replaces

@@ -130,6 +130,11 @@ inline Tensor randperm(std::int64_t n, const Out& out) {
     return Op("randperm").with("n", n).run(out);
 }
 
+/// For each row of `weights`, `count` different indices, drawn in proportion to their weights.
+inline Tensor multinomial(const Tensor& weights, std::int64_t count, const Out& out = {}) {
+    return Op("multinomial").read("self", weights).with("num_samples", count).run(out);
+}
+
 /// These take their sizes, and the options that are not given, from `self`.
 inline Tensor empty_like(const Tensor& self, const TensorOptions& options = {}) {
     return Op("empty_like").read("self", self).options(options).run();

@@ -103,6 +103,9 @@ inline Tensor reshape(const Tensor& self, const Dims& size) {
     return view(contiguous(self), size);
 }
 
+/// `self` with the dimensions from `start_dim` on made one, as by `reshape`.
+Tensor flatten(const Tensor& self, std::int64_t start_dim = 0);
+
 /// `self` if it has that dtype, and otherwise a converted copy.
 inline Tensor to(const Tensor& self, ScalarType dtype) {
     return self.defined() && self.dtype() == dtype
@@ -116,12 +119,12 @@ inline Tensor copy_(const Tensor& self, const Tensor& source) {
 }
 
 /// Joins tensors along a dimension that they have.
-inline Tensor cat(const std::vector<Tensor>& tensors, std::int64_t dim = 0, const Out& out = {}) {
+inline Tensor cat(const TensorList& tensors, std::int64_t dim = 0, const Out& out = {}) {
     return Op("cat").read_list("tensors", tensors).with("dim", dim).run(out);
 }
 
 /// Joins tensors along a new dimension.
-inline Tensor stack(const std::vector<Tensor>& tensors, std::int64_t dim = 0, const Out& out = {}) {
+inline Tensor stack(const TensorList& tensors, std::int64_t dim = 0, const Out& out = {}) {
     return Op("stack").read_list("tensors", tensors).with("dim", dim).run(out);
 }
 
@@ -174,6 +177,11 @@ inline Tensor scatter(const Tensor& self, std::int64_t dim, const Tensor& index,
         .read("index", index)
         .read("src", source)
         .run(out, "src_out");
+}
+
+/// The elements where `mask` is true, in one dimension. It cannot be deferred.
+inline Tensor masked_select(const Tensor& self, const Tensor& mask, const Out& out = {}) {
+    return Op("masked_select").read("self", self).read("mask", mask).run(out);
 }
 
 /// The indices of the elements that are not zero, one to a row. It cannot be deferred.

@@ -19,11 +19,11 @@ Op& Op::read(std::string_view name, const TensorOrScalar& value) {
                           : with(name, value.number());
 }
 
-Op& Op::read_list(std::string_view name, std::span<const Tensor> tensors) {
+Op& Op::read_list(std::string_view name, const TensorList& tensors) {
     LiteralList slots;
-    slots.reserve(tensors.size());
-    for (const Tensor& tensor : tensors) {
-        slots.emplace_back(add_operand(name, tensor));
+    slots.reserve(tensors.members().size());
+    for (const TensorList::Member& member : tensors.members()) {
+        slots.emplace_back(add_operand(name, *member.tensor));
     }
     return add(name, std::move(slots), Access::Read);
 }

@@ -1,6 +1,7 @@
 // Spelling out one ATen call. Every operator of the engine is a line of this.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -38,6 +39,24 @@ private:
     Scalar number_ = 0;
 };
 
+/// Tensors as one argument: a vector, or a list in braces. It refers to them, so do not keep it.
+class TensorList {
+public:
+    // Unlike a list of tensors, a list of references leaves GCC 12's line numbers intact.
+    struct Member {
+        Member(const Tensor& member) : tensor(&member) {}
+        const Tensor* tensor;
+    };
+
+    TensorList(std::initializer_list<Member> tensors) : members_(tensors) {}
+    TensorList(const std::vector<Tensor>& tensors) : members_(tensors.begin(), tensors.end()) {}
+
+    const std::vector<Member>& members() const { return members_; }
+
+private:
+    std::vector<Member> members_;
+};
+
 /// Builds a call from the names in ATen's schema, and runs it once: at once, recorded or deferred,
 /// as the thread's `Recording` or `LazyMode` asks.
 ///
@@ -49,7 +68,7 @@ public:
 
     /// Tensor arguments, by what the operator does with them. They must be defined.
     Op& read(std::string_view name, const TensorOrScalar& value);
-    Op& read_list(std::string_view name, std::span<const Tensor> tensors);
+    Op& read_list(std::string_view name, const TensorList& tensors);
     Op& view(std::string_view name, const Tensor& tensor);
     Op& update(std::string_view name, const Tensor& tensor);
 

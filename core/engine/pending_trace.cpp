@@ -202,6 +202,10 @@ Tensor PendingTrace::add_deferred(const Window& window, StepId step) {
 ValueId PendingTrace::add_write(const Tensor& tensor, const Window& window, Mark* mark) {
     Storage& storage = *tensor.storage();
     const VersionId parent = version_of(storage);
+    if (!storage.is_deferred()) {
+        // Another storage with the same bytes must not seem to be an old version of this one.
+        versions_by_bytes_.erase(storage.data());
+    }
     if (mark &&
         (!storage.is_deferred() || trace().versions[parent].storage.index < mark->storage_count)) {
         mark->overwritten.emplace_back(tensor.storage(), parent);

@@ -49,10 +49,11 @@ Program::Program(Trace trace, std::vector<std::shared_ptr<Storage>> constants,
       source_(std::move(source)),
       constant_values_(constants_of(trace_)),
       last_use_(trace_.versions.size()),
+      last_read_(trace_.values.size()),
       is_written_(trace_.versions.size()) {
     for (StepId step(0); trace_.steps.contains(step); ++step.index) {
         for (const ValueId operand : trace_.operands(step)) {
-            last_use_[trace_.values[operand].version] = step;
+            last_use_[trace_.values[operand].version] = last_read_[operand] = step;
         }
     }
     for (const Version& version : trace_.versions) {
@@ -65,67 +66,92 @@ Program::Program(Trace trace, std::vector<std::shared_ptr<Storage>> constants,
             inputs_.push_back(binding.value);
         } else if (binding.role == Role::Output) {
             outputs_.push_back(binding.value);
-            last_use_[trace_.values[binding.value].version] = StepId(trace_.steps.size());
+            last_use_[trace_.values[binding.value].version] = last_read_[binding.value] =
+                StepId(trace_.steps.size());
         }
     }
 }
 
 std::vector<Tensor> Program::run(std::span<const Tensor> arguments) const {
-    Storages storages(trace_.versions.size());
+    State state{decltype(State::storages)(trace_.versions.size()),
+                decltype(State::handles)(trace_.values.size())};
     for (std::size_t position = 0; position < inputs_.size(); ++position) {
-        const Tensor& argument = arguments[position];
-        const Window& window = trace_.window(inputs_[position]);
-        const VersionId version = trace_.values[inputs_[position]].version;
-        const bool serves = lies_as(argument, window) && !is_written_[version];
-        storages[version] = (serves ? argument : laid_out(argument, window)).storage();
+        const ValueId input = inputs_[position];
+        const bool is_written = is_written_[trace_.values[input].version];
+        keep(input,
+             is_written ? laid_out(arguments[position], trace_.window(input)) : arguments[position],
+             state);
     }
     auto next_constant = constants_.begin();
     for (StepId step(0); trace_.steps.contains(step); ++step.index) {
         if (trace_.call(step).kind == StepKind::Constant) {
             const ValueId result = trace_.results(step).front();
-            const Tensor data((*next_constant++)->snapshot(), trace_.window(result));
-            storages[trace_.values[result].version] = constant(data).storage();
+            keep(result, constant({(*next_constant++)->snapshot(), trace_.window(result)}), state);
         } else {
-            run_step(step, storages);
+            run_step(step, state);
         }
     }
     std::vector<Tensor> results;
     results.reserve(outputs_.size());
     for (const ValueId output : outputs_) {
-        results.emplace_back(storages[trace_.values[output].version], trace_.window(output));
+        results.push_back(tensor_of(output, state));
     }
     return results;
 }
 
-void Program::run_step(StepId step, Storages& storages) const {
+Tensor Program::tensor_of(ValueId value, const State& state) const {
+    const Tensor& handle = state.handles[value];
+    const std::shared_ptr<Storage>& storage = state.storages[trace_.values[value].version];
+    return handle.defined() && handle.storage() == storage && lies_as(handle, trace_.window(value))
+               ? handle
+               : Tensor(storage, trace_.window(value));
+}
+
+// Other values are windows on the same storage, so its elements must lie where the trace says.
+void Program::keep(ValueId value, const Tensor& tensor, State& state) const {
+    const VersionId version = trace_.values[value].version;
+    if (!last_use_[version]) {
+        return;
+    }
+    const Window& window = trace_.window(value);
+    const bool is_view = state.storages[version] != nullptr;
+    const Tensor handle = is_view || lies_as(tensor, window) ? tensor : laid_out(tensor, window);
+    if (!is_view) {
+        state.storages[version] = handle.storage();
+    }
+    if (last_read_[value]) {
+        state.handles[value] = handle;
+    }
+}
+
+void Program::run_step(StepId step, State& state) const {
     const Call& call = trace_.call(step);
     const std::span<const ValueId> values = trace_.operands(step);
     std::vector<Tensor> operands;
     operands.reserve(values.size());
     for (const ValueId value : values) {
-        operands.emplace_back(storages[trace_.values[value].version], trace_.window(value));
+        operands.push_back(tensor_of(value, state));
     }
     for_each_operand(call, [&](std::size_t slot, const Argument& argument) {
         const VersionId version = trace_.values[values[slot]].version;
         if (is_written(argument.access) && last_use_[version] > step) {
-            storages[version] = storages[version]->snapshot();
+            state.storages[version] = state.storages[version]->snapshot();
         }
     });
 
     const std::vector<Tensor> results = dispatch(call, operands).tensors;
+    if (results.size() < trace_.results(step).size()) {
+        throw Error("{} has fewer results here than in the trace", call.op);
+    }
     for (std::size_t position = 0; position < trace_.results(step).size(); ++position) {
-        const ValueId value = trace_.results(step)[position];
-        const VersionId version = trace_.values[value].version;
-        if (trace_.versions[version].step == step && last_use_[version]) {
-            const Tensor& result = results.at(position);
-            const Window& window = trace_.window(value);
-            storages[version] =
-                (lies_as(result, window) ? result : laid_out(result, window)).storage();
-        }
+        keep(trace_.results(step)[position], results[position], state);
     }
     for (const ValueId value : values) {
+        if (last_read_[value] == step) {
+            state.handles[value] = {};
+        }
         if (const VersionId version = trace_.values[value].version; last_use_[version] == step) {
-            storages[version].reset();
+            state.storages[version].reset();
         }
     }
 }

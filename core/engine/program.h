@@ -39,9 +39,16 @@ public:
     std::vector<Tensor> run(std::span<const Tensor> arguments) const;
 
 private:
-    using Storages = Table<VersionId, std::shared_ptr<Storage>>;
+    /// What one run holds.
+    struct State {
+        Table<VersionId, std::shared_ptr<Storage>> storages;
+        /// A recording tells equal views apart by their handles, so each value keeps its own.
+        Table<ValueId, Tensor> handles;
+    };
 
-    void run_step(StepId step, Storages& storages) const;
+    Tensor tensor_of(ValueId value, const State& state) const;
+    void keep(ValueId value, const Tensor& tensor, State& state) const;
+    void run_step(StepId step, State& state) const;
 
     Trace trace_;
     std::vector<std::shared_ptr<Storage>> constants_;
@@ -50,6 +57,7 @@ private:
     std::vector<ValueId> inputs_;
     std::vector<ValueId> outputs_;
     Table<VersionId, StepId> last_use_;  ///< For an output, one past the last step.
+    Table<ValueId, StepId> last_read_;
     Table<VersionId, bool> is_written_;
 };
 

@@ -1,8 +1,10 @@
 #include "core/engine/recording.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
+#include "core/analysis/report.h"
 #include "core/engine/extraction.h"
 #include "core/engine/session.h"
 #include "core/tensor/error.h"
@@ -14,10 +16,17 @@ using engine::Session;
 
 thread_local const NamedScope* innermost_scope = nullptr;
 
+Report report_on(const std::filesystem::path& path) {
+    const TraceFile file(path);
+    Report report{analyze(file)};
+    report.text = report_text(file, report.analysis);
+    return report;
+}
+
 }  // namespace
 
 Recording::Recording(const std::filesystem::path& path, RecordingOptions options)
-    : path_(std::filesystem::absolute(path)) {
+    : path_(std::filesystem::absolute(path)), strict_(options.strict) {
     if (Session::current()) {
         throw Error("cannot record {}: this thread is recording already", path.string());
     }
@@ -56,9 +65,22 @@ Tensor Recording::output(const Tensor& tensor, const std::string& name) {
 }
 
 void Recording::finish() {
-    if (const std::unique_ptr<Session> session = std::move(session_)) {
-        session->finish();
+    if (!session_) {
+        return;
     }
+    std::exchange(session_, nullptr)->finish();
+    if (strict_) {
+        const Report report = report_on(path_);
+        if (std::ranges::count(report.analysis.findings, FindingKind::NoInputDependence,
+                               &Finding::kind) > 0) {
+            throw Error("{}", report.text);
+        }
+    }
+}
+
+Report Recording::check() {
+    finish();
+    return report_on(path_);
 }
 
 Tensor Recording::bind(Role role, const Tensor& tensor, const std::string& name) {

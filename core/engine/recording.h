@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "core/analysis/analysis.h"
+#include "core/engine/results.h"
 #include "core/tensor/tensor.h"
 #include "core/trace/trace.h"
 
@@ -17,6 +19,14 @@ class Session;
 struct RecordingOptions {
     std::string title;  ///< What was recorded. The default is the name of the file.
     ValuesLevel values = ValuesLevel::All;
+    /// Makes finishing throw the report's text if an output does not depend on the inputs.
+    bool strict = false;
+};
+
+/// What was found in a recording.
+struct Report {
+    Analysis analysis;
+    std::string text;  ///< What `traceglass check` prints.
 };
 
 /// Records every step that its thread takes while it lives, with tensors and backtraces. If an
@@ -46,8 +56,19 @@ public:
         }
     }
 
-    /// Stops recording and closes the file, once. Throws if the trace could not be written.
+    /// Names each tensor in nested tuples, ranges and maps as an output, by its place: `out[1]`.
+    void outputs(const auto& result, const std::string& name = "out") {
+        engine::for_each_tensor(result, name, [&](const Tensor& tensor, const std::string& path) {
+            output(tensor, path);
+        });
+    }
+
+    /// Stops recording and closes the file, once. Throws if the trace could not be written, and for
+    /// a finding only if the recording is strict.
     void finish();
+
+    /// Finishes, and analyses the trace.
+    Report check();
 
     const std::filesystem::path& path() const { return path_; }
 
@@ -55,6 +76,7 @@ private:
     Tensor bind(Role role, const Tensor& tensor, const std::string& name);
 
     std::filesystem::path path_;
+    bool strict_;
     std::unique_ptr<engine::Session> session_;
 };
 

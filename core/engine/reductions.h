@@ -44,6 +44,20 @@ inline Tensor mean(const Tensor& self, const Axes& dim, bool keepdim = false, co
     return Op("mean", "dim").read("self", self).with("dim", dim).flag("keepdim", keepdim).run(out);
 }
 
+inline Tensor prod(const Tensor& self, std::int64_t dim, bool keepdim = false,
+                   const Out& out = {}) {
+    return Op("prod", "dim_int")
+        .read("self", self)
+        .with("dim", dim)
+        .flag("keepdim", keepdim)
+        .run(out, "int_out");
+}
+
+inline Tensor logsumexp(const Tensor& self, const Axes& dim, bool keepdim = false,
+                        const Out& out = {}) {
+    return Op("logsumexp").read("self", self).with("dim", dim).flag("keepdim", keepdim).run(out);
+}
+
 /// The variance, divided by the count less `correction`.
 inline Tensor var(const Tensor& self, const Axes& dim, const Scalar& correction = 1,
                   bool keepdim = false, const Out& out = {}) {

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <unordered_map>
 
 #include <boost/core/demangle.hpp>
@@ -80,22 +79,28 @@ struct Function {
     int line = 0;
 };
 
+// A class without a name is a closure, whose call operator is the lambda.
+bool is_closure(Dwarf_Die die) {
+    return is_class(die) && !dwarf_diename(&die);
+}
+
 Function describe_function(Dwarf_Die die) {
-    Function function{.line = number_attribute(die, DW_AT_decl_line)};
-    Dwarf_Die declaration = declaration_of(die);
-    std::vector<Dwarf_Die> path = enclosing(declaration);
-    path.push_back(declaration);
-    std::optional<Dwarf_Die> closure;
-    for (Dwarf_Die part : path) {
-        const char* name = dwarf_diename(&part);
-        if (name) {
-            function.name += function.name.empty() ? "" : "::";
-            function.name += closure ? "lambda" : tidy_function_name(name);
+    std::vector<Dwarf_Die> path = enclosing(declaration_of(die));
+    const bool is_lambda = !path.empty() && is_closure(path.back());
+    const char* name = dwarf_diename(&die);
+    Function function{is_lambda ? "lambda" : tidy_function_name(name ? name : "??"),
+                      number_attribute(die, DW_AT_decl_line)};
+    if (is_lambda && function.line == 0) {
+        function.line = number_attribute(path.back(), DW_AT_decl_line);
+    }
+    for (auto part = path.rbegin(); part != path.rend(); ++part) {
+        if (dwarf_tag(&*part) == DW_TAG_subprogram) {
+            function.name.insert(0, describe_function(*part).name + "::");
+            break;
         }
-        if (closure && part.addr == declaration.addr && function.line == 0) {
-            function.line = number_attribute(*closure, DW_AT_decl_line);
+        if (const char* outer = dwarf_diename(&*part)) {
+            function.name.insert(0, tidy_function_name(outer) + "::");
         }
-        closure = is_class(part) && !name ? std::optional(part) : std::nullopt;
     }
     return function;
 }

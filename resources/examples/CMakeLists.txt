@@ -3,5 +3,6 @@ function(traceglass_example name source)
     target_link_libraries(traceglass-example-${name} PRIVATE traceglass::engine)
 endfunction()
 
+traceglass_example(explicit explicit_trace.cpp)
 traceglass_example(healthy healthy_model.cpp)
 traceglass_example(wiped wiped_output.cpp)
