@@ -9,11 +9,10 @@
 namespace traceglass {
 namespace {
 
-const Tensor& defined(const Tensor& tensor, std::string_view function) {
+void require_defined(const Tensor& tensor, std::string_view function) {
     if (!tensor.defined()) {
         throw Error("{}: the tensor is undefined", function);
     }
-    return tensor;
 }
 
 }  // namespace
@@ -27,21 +26,25 @@ LazyMode::LazyMode() {
 LazyMode::~LazyMode() = default;
 
 bool is_materialized(const Tensor& self) {
-    return !defined(self, "is_materialized").storage()->is_deferred();
+    require_defined(self, "is_materialized");
+    return !self.storage()->is_deferred();
 }
 
 Tensor materialize(const Tensor& self) {
-    defined(self, "materialize").storage()->data();
+    require_defined(self, "materialize");
+    self.storage()->data();
     return self;
 }
 
 Tensor mark_input(const Tensor& self) {
-    defined(self, "mark_input").storage()->set_literal(false);
+    require_defined(self, "mark_input");
+    self.storage()->set_literal(false);
     return self;
 }
 
 BoundTrace trace_of(const Tensor& self) {
-    return engine::PendingTrace::instance().trace_of(defined(self, "trace_of"));
+    require_defined(self, "trace_of");
+    return engine::PendingTrace::instance().trace_of(self);
 }
 
 }  // namespace traceglass

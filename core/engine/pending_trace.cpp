@@ -1,6 +1,7 @@
 #include "core/engine/pending_trace.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/engine/dispatch.h"
 #include "core/engine/program.h"
@@ -78,8 +79,7 @@ PendingTrace::Mark PendingTrace::mark() {
 
 void PendingTrace::roll_back(const Mark& mark) {
     const std::scoped_lock lock(mutex_);
-    for (auto entry = mark.overwritten.rbegin(); entry != mark.overwritten.rend(); ++entry) {
-        const auto& [storage, version] = *entry;
+    for (const auto& [storage, version] : std::views::reverse(mark.overwritten)) {
         hold(*storage, version);
         if (known_.contains(version)) {
             hand_over(version, *storage);

@@ -36,6 +36,7 @@ Recording::Recording(const std::filesystem::path& path, RecordingOptions options
                    .values = options.values});
 }
 
+// NOLINTNEXTLINE(bugprone-unsafe-to-allow-exceptions): it never throws while unwinding.
 Recording::~Recording() noexcept(false) {
     if (!session_ || !session_->is_unwinding()) {
         finish();

@@ -8,6 +8,8 @@
 #include <tuple>
 #include <type_traits>
 
+#include <fmt/core.h>
+
 #include "core/tensor/tensor.h"
 
 namespace traceglass::engine {
@@ -23,13 +25,13 @@ concept StringMap = std::convertible_to<typename T::key_type, std::string>;
 template <typename Result, typename Visit>
 void for_each_tensor(const Result& result, const std::string& path, const Visit& visit) {
     [[maybe_unused]] auto visit_next = [&, place = 0](const auto& member) mutable {
-        for_each_tensor(member, path + "[" + std::to_string(place++) + "]", visit);
+        for_each_tensor(member, fmt::format("{}[{}]", path, place++), visit);
     };
     if constexpr (std::same_as<Result, Tensor>) {
         visit(result, path);
     } else if constexpr (StringMap<Result>) {
         for (const auto& [key, member] : result) {
-            for_each_tensor(member, path + "['" + key + "']", visit);
+            for_each_tensor(member, fmt::format("{}['{}']", path, key), visit);
         }
     } else if constexpr (TupleLike<Result>) {
         std::apply([&](const auto&... members) { (visit_next(members), ...); }, result);

@@ -106,7 +106,8 @@ void Session::finish_raised() {
                                          thrown ? frame_of(thrown->stack) : FrameId());
     recorder_.finish(recorder_.fail_step(
         std::move(step),
-        thrown ? thrown->text : "exception: it was first thrown outside the recording"));
+        thrown ? thrown->text
+               : "exception: the engine did not see it thrown, so its message is not known"));
 }
 
 // The first scope that an exception is seen in is the one where it was thrown.

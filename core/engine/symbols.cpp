@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <ranges>
 #include <unordered_map>
 
 #include <boost/core/demangle.hpp>
@@ -93,12 +94,12 @@ Function describe_function(Dwarf_Die die) {
     if (is_lambda && function.line == 0) {
         function.line = number_attribute(path.back(), DW_AT_decl_line);
     }
-    for (auto part = path.rbegin(); part != path.rend(); ++part) {
-        if (dwarf_tag(&*part) == DW_TAG_subprogram) {
-            function.name.insert(0, describe_function(*part).name + "::");
+    for (Dwarf_Die part : std::views::reverse(path)) {
+        if (dwarf_tag(&part) == DW_TAG_subprogram) {
+            function.name.insert(0, describe_function(part).name + "::");
             break;
         }
-        if (const char* outer = dwarf_diename(&*part)) {
+        if (const char* outer = dwarf_diename(&part)) {
             function.name.insert(0, tidy_function_name(outer) + "::");
         }
     }
@@ -126,12 +127,12 @@ public:
         std::string file = full_path(dwarf_linesrc(row, nullptr, nullptr));
         int line = 0;
         dwarf_lineno(row, &line);
-        for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-            Function function = describe_function(*call);
+        for (const Dwarf_Die& call : std::views::reverse(calls)) {
+            Function function = describe_function(call);
             locations.push_back(
                 {std::move(function.name), file, line, function.line, is_library_file(file)});
-            file = numbered_file(number_attribute(*call, DW_AT_call_file));
-            line = number_attribute(*call, DW_AT_call_line);
+            file = numbered_file(number_attribute(call, DW_AT_call_file));
+            line = number_attribute(call, DW_AT_call_line);
         }
         return locations;
     }

@@ -1,6 +1,7 @@
 #include "core/rewrite/out_of_place.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/rewrite/trace_builder.h"
@@ -48,6 +49,7 @@ public:
     OutOfPlace rewrite() {
         std::vector<Binding> bindings = old_.bindings;
         std::vector<Binding*> by_time;
+        by_time.reserve(bindings.size());
         for (Binding& binding : bindings) {
             by_time.push_back(&binding);
         }
@@ -107,8 +109,8 @@ private:
         for (VersionId at = id; at && !places_[at].version; at = old_.versions[at].parent) {
             unmet.push_back(at);
         }
-        for (auto at = unmet.rbegin(); at != unmet.rend(); ++at) {
-            copy_version(*at);
+        for (const VersionId at : std::views::reverse(unmet)) {
+            copy_version(at);
         }
         return places_[id];
     }
@@ -123,6 +125,8 @@ private:
             places_[id].shift = parent.shift;
             row.parent = parent.version;
             row.storage = trace.versions[parent.version].storage;
+            // A version that only grew its storage has the step of its parent.
+            row.step = row.written ? row.step : trace.versions[parent.version].step;
         } else {
             row.storage = StorageId(trace.storage_count++);
         }

@@ -102,16 +102,21 @@ private:
     void plan_step(StepId step) {
         const std::optional<FunctionalStep> converted = functional_step(trace_, step);
         const auto results = trace_.results(step);
+        const auto holds_the_rest = [&](ValueId holder, ValueId write) {
+            return densely_holds(trace_.window(holder), used_from_[trace_.values[write].version]);
+        };
+        const auto is_surrounded = [&](ValueId write) {
+            return holds_the_rest(widest_[trace_.version(write).storage], write);
+        };
+        // A functional call need not give the unusual strides that a destination had before.
         const auto replaces_all = [&](ValueId write) {
-            const Window& window = trace_.window(write);
-            return densely_holds(window, used_from_[trace_.values[write].version]) &&
-                   (converted->functional.was_in_place || window.is_contiguous());
+            return holds_the_rest(write, write) &&
+                   (converted->functional.was_in_place || trace_.window(write).is_contiguous() ||
+                    !is_surrounded(write));
         };
         const auto is_possible = [&](ValueId write) {
-            const StorageId storage = trace_.version(write).storage;
-            return !is_reinterpreted_[storage] &&
-                   (replaces_all(write) || densely_holds(trace_.window(widest_[storage]),
-                                                         used_from_[trace_.values[write].version]));
+            return !is_reinterpreted_[trace_.version(write).storage] &&
+                   (holds_the_rest(write, write) || is_surrounded(write));
         };
         const auto operands = trace_.operands(step);
         if (!converted || !std::ranges::all_of(results, is_possible)) {

@@ -422,9 +422,9 @@ private slots:
         const LazyMode lazy;
         const Tensor shared = tensor(1.f) + 1;
         std::atomic<int> right = 0;
-        std::vector<std::jthread> threads;
+        std::vector<std::jthread> threads(4);
         for (int thread = 0; thread < 4; ++thread) {
-            threads.emplace_back([&, thread] {
+            threads[thread] = std::jthread([&, thread] {
                 const LazyMode own;
                 for (int round = 0; round < 200; ++round) {
                     right += item(shared * round + thread) == 2 * round + thread;
