@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -96,13 +97,13 @@ public:
             }
             return std::move(answer.placement);
         };
-        for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+        for (Frame& frame : std::views::reverse(frames_)) {
             if (stop.stop_requested()) {
                 return;
             }
-            describe_level(*frame);
-            lay_out(frame->level, place);
-            enclose(*frame);
+            describe_level(frame);
+            lay_out(frame.level, place);
+            enclose(frame);
         }
         position_nodes();
         join_routes();

@@ -56,6 +56,12 @@ std::string held_text(const Outline& outline, StepId step) {
                                       : fmt::format("{} more", held.size() - 1)});
 }
 
+/// The label below such a step says all that its settings do.
+bool only_reshapes(const Call& call) {
+    return category(call) == Category::Movement && call.find("size") != nullptr &&
+           call.find("stride") == nullptr;
+}
+
 std::pair<Mark, std::string_view> step_mark(const Outline& outline, StepId step) {
     const Call& call = outline.trace().call(step);
     if (step == outline.trace().run.failure) {
@@ -112,7 +118,7 @@ Caption step_caption(const Outline& outline, StepId step) {
         }
     } else if (caption.category == Category::Escape) {
         caption.subtitle = step_location(trace, step);
-    } else if (caption.subtitle.empty()) {
+    } else if (caption.subtitle.empty() && !only_reshapes(call)) {
         caption.subtitle = settings_text(call);
     }
     if (const ScopeId scope = outline.scope_drawn_as(step)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -106,9 +107,8 @@ private:
         graph_.step_nodes = Table<StepId, NodeId>(trace_.steps.size());
         std::vector<std::pair<Member, NodeId>> pending;
         const auto push_members = [&](GroupId group, NodeId parent) {
-            const std::vector<Member>& members = groups[group].members;
-            for (auto member = members.rbegin(); member != members.rend(); ++member) {
-                pending.emplace_back(*member, parent);
+            for (const Member member : std::views::reverse(groups[group].members)) {
+                pending.emplace_back(member, parent);
             }
         };
         for (push_members(outline_.root(), {}); !pending.empty();) {

@@ -13,10 +13,12 @@ constexpr double kInletPitch = 16;
 constexpr double kLabelMargin = 7;  ///< From a label to the next edge.
 constexpr double kLeastBandGap = 14;
 
+// An edge that must bend does so at its end, and not at both ends or along the way.
 constexpr int kMinorWeight = 1;
-constexpr int kBranchWeight = 2;
-constexpr int kDirectWeight = 6;
-constexpr int kLaneWeight = 8;
+constexpr int kJoinWeight = 2;
+constexpr int kForkWeight = 3;
+constexpr int kDirectWeight = 8;
+constexpr int kLaneWeight = 12;
 
 double even(double x) {
     return 2 * std::round(x / 2);
@@ -191,11 +193,10 @@ private:
             while (layer(track.trunk.back().cell) + 1 < layer(end.cell)) {
                 const Stop above = track.trunk.back();
                 track.trunk.push_back(add_lane(layer(above.cell) + 1));
-                tie(above, track.trunk.back(),
-                    track.trunk.size() > 2 ? kLaneWeight : kBranchWeight);
+                tie(above, track.trunk.back(), track.trunk.size() > 2 ? kLaneWeight : kForkWeight);
             }
             const Stop& before = stop_before(track, end);
-            tie(before, end, &before == track.trunk.data() ? kDirectWeight : kBranchWeight);
+            tie(before, end, &before == track.trunk.data() ? kDirectWeight : kJoinWeight);
         }
     }
 
@@ -258,6 +259,7 @@ private:
         const double pitch = std::min(kInletPitch, 2 * reach / static_cast<double>(inlets.size()));
         const double aside = inlets.size() > 1 ? reach / 2 : 0;
         std::vector<Wish> wishes;
+        wishes.reserve(inlets.size());
         for (const Inlet inlet : inlets) {
             wishes.push_back(port_towards(origin(inlet), rect, aside, wishes.empty() ? 0 : pitch));
         }

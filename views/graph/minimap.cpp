@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "views/graph/graph_painter.h"
 #include "views/graph/node_painter.h"
 #include "views/theme/theme.h"
 
@@ -14,6 +15,8 @@ namespace {
 constexpr QSize kSize(88, 128);
 constexpr double kMargin = 8;
 constexpr double kLeastView = 4;
+constexpr double kMaxScale = 0.2;
+constexpr std::size_t kMaxWires = 300;  ///< More would only blur it.
 
 }  // namespace
 
@@ -40,9 +43,10 @@ QTransform Minimap::transform() const {
     const QRectF bounds = toQt(drawing_->graph.bounds);
     const double across = (width() - 2 * kMargin) / std::max(bounds.width(), 1.0);
     const double down = (height() - 2 * kMargin) / std::max(bounds.height(), 1.0);
-    const double even = std::min({across, down, 0.2});
+    const double even = std::min({across, down, kMaxScale});
     return QTransform::fromTranslate(width() / 2.0, height() / 2.0)
-        .scale(std::max(even, across * 0.6), std::max(even, std::min(down * 0.3, 0.2)))
+        .scale(std::max(even, std::min(across * 0.7, kMaxScale)),
+               std::max(even, std::min(down * 0.3, kMaxScale)))
         .translate(-bounds.center().x(), -bounds.center().y());
 }
 
@@ -58,13 +62,20 @@ void Minimap::paintPicture() {
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
 
     const QTransform map = transform();
+    if (drawing_->graph.wires.size() <= kMaxWires) {
+        for (const Wire& wire : drawing_->graph.wires) {
+            for (const Wire::Edge& edge : wire.edges) {
+                painter.strokePath(map.map(pathOf(edge.route)), QPen(colors.strongBorder, 0.7));
+            }
+        }
+    }
     QColor shade = colors.faintText;
     shade.setAlphaF(0.12F);
     for (const Node& node : drawing_->graph.nodes) {
-        const QRectF box = map.mapRect(toQt(node.box));
-        painter.fillRect(box, node.kind == NodeKind::Open
-                                  ? shade
-                                  : blend(colors.surface, blockColor(node), 0.7));
+        QRectF box = map.mapRect(toQt(node.box));
+        box.setHeight(std::max(box.height(), 0.5));
+        const QColor block = blend(colors.surface, blockColor(node), 0.55);
+        painter.fillRect(box, node.kind == NodeKind::Open ? shade : block);
     }
     // Findings stay visible however small their boxes are.
     for (const Node& node : drawing_->graph.nodes) {
