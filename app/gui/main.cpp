@@ -63,8 +63,7 @@ void saveScreenshot(MainWindow& window, const QString& path) {
     }
 }
 
-int runBatch(const CommandLine& line) {
-    const QTemporaryDir scratch;
+int runBatch(const CommandLine& line, const QTemporaryDir& scratch) {
     Preferences preferences(scratch.filePath("window.ini"));
     setAppearance(line.theme.value_or(Theme::Mode::System));
     MainWindow window(preferences);
@@ -102,14 +101,17 @@ int main(int argc, char** argv) {
     try {
         QApplication::setApplicationVersion(TRACEGLASS_VERSION);
         const CommandLine line = CommandLine::parse(argc, argv);
+        std::optional<QTemporaryDir> scratch;
         if (line.isBatch()) {
             qputenv("QT_QPA_PLATFORM", "offscreen");
+            // Qt complains on standard error where there is no desktop session to provide one.
+            qputenv("XDG_RUNTIME_DIR", scratch.emplace().path().toUtf8());
         }
         QApplication::setApplicationName("traceglass");
         QApplication::setApplicationDisplayName("Traceglass");
         const QApplication application(argc, argv);
         QApplication::setStyle("Fusion");
-        return line.isBatch() ? runBatch(line) : runWindow(line);
+        return scratch ? runBatch(line, *scratch) : runWindow(line);
     } catch (const std::exception& error) {
         fmt::print(stderr, "traceglass-gui: {}\n", error.what());
         return 2;

@@ -116,6 +116,10 @@ void MainWindow::addPages(QAction& openAction) {
 
 void MainWindow::open(const QString& path, const QString& ref) {
     notice_->hide();
+    if (!isVisible()) {
+        // It would only flash by.
+        startPage_->hide();
+    }
     QTimer::singleShot(250, this, [this] {
         if (opening_->isPending()) {
             notice_->display(Severity::Note, "Reading the trace…");
@@ -180,14 +184,13 @@ void MainWindow::showDocument() {
 }
 
 void MainWindow::showProblem(const QString& message) {
+    pages_->currentWidget()->show();
     notice_->display(Severity::Error, markup::text(message.toStdString(), 600));
 }
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {
     preferences_.setGeometry(saveGeometry());
-    if (workspace_.document()) {
-        preferences_.setLayout(tracePage_->saveState());
-    }
+    preferences_.setLayout(tracePage_->saveLayout());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -80,7 +80,7 @@ void TracePage::fitToDocument() {
         resizeDocks({source_}, {std::clamp(height() * 27 / 100, 190, 300)}, Qt::Vertical);
         layout()->activate();
         const int middle = width() - left - right;
-        resizeDocks({backtrace_, source_}, {middle * 3 / 10, middle * 7 / 10}, Qt::Horizontal);
+        resizeDocks({backtrace_, source_}, {middle / 3, middle * 2 / 3}, Qt::Horizontal);
         layout()->activate();
     }
     const auto wanted = [this](const QDockWidget* dock, int percent) {

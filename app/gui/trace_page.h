@@ -23,7 +23,10 @@ public:
     /// Puts the docks where they first were.
     void resetLayout();
 
-    /// Takes what `saveState` gave. The layout stays as it is if that is empty or out of date.
+    /// Empty until the docks have been given sizes.
+    QByteArray saveLayout() const { return sized_ ? saveState() : QByteArray(); }
+
+    /// The layout stays as it is if `state` is empty or out of date.
     void restoreLayout(const QByteArray& state);
 
     /// Gives the findings and the outputs the height that their rows need, within reason.

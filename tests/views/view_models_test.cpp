@@ -159,7 +159,7 @@ private slots:
         const Tensor grid = view(arange(120), {2, 3, 4, 5});
         CellsModel model;
         const QAbstractItemModelTester tester(&model);
-        model.setSlice(grid, Slice::parse("[-1, 1:, 2, 3:]", grid.sizes()), {});
+        model.setSlice(grid, TensorSlice::parse("[-1, 1:, 2, 3:]", grid.sizes()), {});
         QCOMPARE(model.rowCount(), 2);
         QCOMPARE(model.columnCount(), 2);
         QCOMPARE(model.headerData(1, Qt::Horizontal, Qt::DisplayRole), "4");
@@ -188,7 +188,7 @@ private slots:
         const Dims sizes{1, 3, 4, 5};
         std::string result;
         try {
-            result = Slice::parse(text.toStdString(), sizes).text(sizes);
+            result = TensorSlice::parse(text.toStdString(), sizes).text(sizes);
         } catch (const Error& error) {
             result = error.what();
         }
@@ -196,7 +196,9 @@ private slots:
     }
 
     void the_first_slice_keeps_the_last_two_long_dimensions() {
-        const auto initial = [](const Dims& sizes) { return Slice::initial(sizes).text(sizes); };
+        const auto initial = [](const Dims& sizes) {
+            return TensorSlice::initial(sizes).text(sizes);
+        };
         QCOMPARE(initial({8, 16, 768}), "[0, :, :]");
         QCOMPARE(initial({1, 2048, 1, 1}), "[0, :, 0, 0]");
         QCOMPARE(initial({5'000'000}), "[0:1000000]");

@@ -61,7 +61,7 @@ RowView::RowView(const QString& accessibleName, QAbstractItemModel* model) {
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     setEditTriggers(NoEditTriggers);
-    setIndentation(14);
+    setIndentation(16);
     setVerticalScrollMode(ScrollPerPixel);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setItemDelegate(new RowDelegate(this));
@@ -122,7 +122,7 @@ void RowView::paintEvent(QPaintEvent* event) {
     if (model()->rowCount() == 0) {
         QPainter painter(viewport());
         painter.setPen(theme().colors().mutedText);
-        painter.drawText(viewport()->rect().adjusted(11, 8, -11, 0), Qt::TextWordWrap,
+        painter.drawText(viewport()->rect().adjusted(11, 4, -11, 0), Qt::TextWordWrap,
                          placeholder_);
     }
 }

@@ -39,7 +39,7 @@ QLayout* masthead(QAction& open) {
     row->addWidget(
         prose("Traceglass",
               paragraph("<span style='font-size: 26px; font-weight: 600'>Traceglass</span>") +
-                  styled("muted", "See and debug every step of a tensor program.")),
+                  paragraph(styled("muted", "See and debug every step of a tensor program."))),
         1);
     row->addWidget(button);
     return row;
@@ -47,7 +47,9 @@ QLayout* masthead(QAction& open) {
 
 void addSection(QVBoxLayout& column, const QString& title, RowView* list) {
     column.addSpacing(22);
-    column.addWidget(prose(title, styled("strong", text(title.toStdString()))));
+    auto* label = new QLabel(title);
+    label->setObjectName("heading");
+    column.addWidget(label);
     list->setObjectName("card");
     list->setFixedHeight(list->sizeHint().height() + 4);
     list->viewport()->setCursor(Qt::PointingHandCursor);
@@ -93,9 +95,10 @@ StartPage::StartPage(QAction& open, const QList<QAction*>& examples)
     addSection(*column, tr("Recent"), recentView_);
     addSection(*column, tr("Examples"), exampleList(examples));
     column->addSpacing(22);
-    column->addWidget(prose(tr("How to record"),
-                            paragraph(styled("strong", "Record a PyTorch model")) +
-                                styled("muted code", "traceglass.record(model, (x,)).show()")));
+    column->addWidget(
+        prose(tr("How to record"),
+              paragraph(styled("strong", "Record a PyTorch model")) +
+                  paragraph(styled("muted code", "traceglass.record(model, (x,)).show()"))));
     auto* page = new QVBoxLayout(this);
     page->addStretch(2);
     page->addWidget(content, 0, Qt::AlignHCenter);

@@ -4,4 +4,4 @@ traceglass_library(stepping_view
         step_status.cpp
         stepper.cpp
     PUBLIC traceglass::controls
-    PRIVATE traceglass_replay)
+    PRIVATE traceglass::replay)

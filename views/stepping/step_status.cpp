@@ -7,7 +7,6 @@
 namespace traceglass {
 
 StepStatus::StepStatus(Workspace& workspace) : RichText(tr("Current step")), workspace_(workspace) {
-    setLineWrapMode(NoWrap);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     connect(&workspace, &Workspace::currentStepChanged, this, &StepStatus::refresh);
     connect(&workspace, &Workspace::replayedChanged, this, &StepStatus::refresh);
@@ -23,12 +22,14 @@ void StepStatus::refresh() {
     std::string html =
         "&nbsp;Step " + styled("strong", std::to_string(step.index)) +
         styled("muted", fmt::format(" of 0–{}", workspace_.document()->trace().steps.size() - 1));
-    if (const auto& replayed = workspace_.replayed()) {
+    const auto& replayed = workspace_.replayed();
+    setToolTip(replayed ? markup::toolTip(replayed->message) : QString());
+    if (replayed) {
         const char* computed = replayed->mismatch ? "error" : "success";
         html += kDot + styled(replayed->outcome == Outcome::Computed ? computed : "muted",
-                              text(replayed->message.substr(0, replayed->message.find('\n')), 90));
+                              text(replayed->message.substr(0, replayed->message.find('\n')), 72));
     }
-    setMarkup(html);
+    setMarkup("<p style='white-space: pre'>" + html + "</p>");
 }
 
 }  // namespace traceglass

@@ -13,7 +13,7 @@ constexpr double kTint = 0.42;
 
 }  // namespace
 
-void CellsModel::setSlice(const Tensor& tensor, Slice slice, const ColorScale& scale) {
+void CellsModel::setSlice(const Tensor& tensor, TensorSlice slice, const ColorScale& scale) {
     beginResetModel();
     plane_ = tensor.defined() ? tensor.with_window(slice.plane(tensor.window())) : Tensor();
     slice_ = std::move(slice);

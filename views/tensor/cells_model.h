@@ -14,7 +14,7 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     /// `tensor` has elements, or is undefined for an empty table.
-    void setSlice(const Tensor& tensor, Slice slice, const ColorScale& scale);
+    void setSlice(const Tensor& tensor, TensorSlice slice, const ColorScale& scale);
 
     /// The slice as a matrix; undefined while the table is empty.
     const Tensor& plane() const { return plane_; }
@@ -32,7 +32,7 @@ public:
 
 private:
     Tensor plane_;
-    Slice slice_;
+    TensorSlice slice_;
     ColorScale scale_;
 };
 

@@ -18,7 +18,8 @@ Contents contentsOf(const Tensor& tensor) {
     if (summary.min < summary.max) {
         const ScalarKind kind = scalar_kind(tensor.dtype());
         const bool whole = kind != ScalarKind::Floating && kind != ScalarKind::Complex;
-        const int bins = whole ? std::min<double>(kBins, summary.max - summary.min + 1) : kBins;
+        const double useful = whole ? summary.max - summary.min + 1 : 8 + summary.count / 4.0;
+        const int bins = std::min<double>(kBins, useful);
         contents.histogram = histogram(tensor, summary.min, summary.max, bins);
     }
     return contents;

@@ -65,6 +65,9 @@ std::string describeStep(const Document& document, const Selection& selection) {
             fields += field(argument.name, text(literal_text(argument.value), 120));
         }
     }
+    if (const std::string options = destination_options_text(trace, step); !options.empty()) {
+        fields += field("options", text(options));
+    }
     if (const auto results = trace.results(step); !results.empty()) {
         fields += field(results.size() > 1 ? "→ results" : "→ result",
                         tensorList(document, {results.begin(), results.end()}, selection.value));
@@ -88,7 +91,7 @@ std::string describeScope(const Trace& trace, const Scope& scope) {
         steps += count > 1 ? styled("muted", " to ") + named(StepId(scope.end.index - 1)) : "";
     }
     return heading(text(scope.name, 120), styled("muted", text(scope.type, 80))) +
-           styled("small", steps);
+           paragraph(styled("small", steps));
 }
 
 std::string dependenceText(Depends depends, bool isOutput) {
@@ -131,6 +134,20 @@ std::string originText(const Document& document, const Selection& selection) {
     return "From outside the trace" + dependence;
 }
 
+std::string provenanceText(Provenance provenance) {
+    switch (provenance) {
+    case Provenance::Recorded:
+        return styled("muted small", "as recorded");
+    case Provenance::Reexecuted:
+        return styled("success small strong", "re-executed");
+    case Provenance::Differing:
+        return styled("error small strong", "re-executed, unlike the recording");
+    case Provenance::Absent:
+        break;
+    }
+    return "";
+}
+
 std::string countText(std::int64_t count, const char* noun, std::string_view styleIfAny) {
     const std::string number = QLocale(QLocale::English).toString(count).toStdString();
     return styled(count > 0 ? styleIfAny : "muted", number + "&nbsp;" + noun);
@@ -145,7 +162,8 @@ std::string describeCall(const Document& document, const Selection& selection) {
     return selection.kind == Selection::Kind::Step ? describeStep(document, selection) : "";
 }
 
-std::string describeValue(const Document& document, const Selection& selection, bool reexecuted) {
+std::string describeValue(const Document& document, const Selection& selection,
+                          Provenance provenance) {
     const Trace& trace = document.trace();
     const Window& window = trace.window(selection.value);
     const std::string name = selection.binding >= 0 ? trace.bindings[selection.binding].name
@@ -154,9 +172,9 @@ std::string describeValue(const Document& document, const Selection& selection, 
     if (window.is_addressable()) {
         type += " · " + bytes_text(window.numel() * element_size(window.dtype));
     }
-    return heading(text(name, 160), reexecuted ? styled("success small strong", "re-executed")
-                                               : styled("muted small", "as recorded")) +
-           paragraph(styled("muted code", type)) + styled("small", originText(document, selection));
+    return heading(text(name, 160), provenanceText(provenance)) +
+           paragraph(styled("muted code", type)) +
+           paragraph(styled("small", originText(document, selection)));
 }
 
 std::string describeStatistics(const Statistics& statistics, ScalarType dtype) {
@@ -173,8 +191,9 @@ std::string describeStatistics(const Statistics& statistics, ScalarType dtype) {
         }
         html += "</tr></table>";
     }
-    std::string counts = countText(statistics.count, "elements", "muted") + kDot +
-                         countText(statistics.zeros, "zero", "muted");
+    std::string counts =
+        countText(statistics.count, "elements", "muted") + kDot +
+        countText(statistics.zeros, statistics.zeros == 1 ? "zero" : "zeros", "muted");
     const ScalarKind kind = scalar_kind(dtype);
     if (kind == ScalarKind::Floating || kind == ScalarKind::Complex) {
         counts += kDot + countText(statistics.nans, "NaN", "nan strong") + kDot +

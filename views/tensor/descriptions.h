@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QString>
+#include <cstdint>
 #include <string>
 
 #include "views/workspace/selection.h"
@@ -11,8 +12,12 @@ namespace traceglass {
 /// The selected step with its arguments and results, or the selected scope. Empty for the rest.
 std::string describeCall(const Document& document, const Selection& selection);
 
+/// Where the elements that are shown come from.
+enum class Provenance : std::uint8_t { Absent, Recorded, Reexecuted, Differing };
+
 /// The selection's tensor: its name, type, size, producer and dependence.
-std::string describeValue(const Document& document, const Selection& selection, bool reexecuted);
+std::string describeValue(const Document& document, const Selection& selection,
+                          Provenance provenance);
 
 std::string describeStatistics(const Statistics& statistics, ScalarType dtype);
 

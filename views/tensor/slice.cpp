@@ -20,7 +20,7 @@ std::int64_t parseIndex(const QString& text, std::int64_t size) {
     return index < 0 ? index + size : index;
 }
 
-Slice::Axis parseAxis(const QString& text, std::size_t dim, std::int64_t size) {
+TensorSlice::Axis parseAxis(const QString& text, std::size_t dim, std::int64_t size) {
     const QStringList bounds = text.split(':');
     if (bounds.size() == 1) {
         const std::int64_t index = parseIndex(text, size);
@@ -41,10 +41,10 @@ Slice::Axis parseAxis(const QString& text, std::size_t dim, std::int64_t size) {
     if (length <= 0) {
         throw Error("the range {} is empty", text.toStdString());
     }
-    return {true, start, std::min(length, Slice::kLongest)};
+    return {true, start, std::min(length, TensorSlice::kLongest)};
 }
 
-int nextKept(const std::vector<Slice::Axis>& axes, int from) {
+int nextKept(const std::vector<TensorSlice::Axis>& axes, int from) {
     for (int dim = from; dim < std::ssize(axes); ++dim) {
         if (axes[dim].kept) {
             return dim;
@@ -55,8 +55,8 @@ int nextKept(const std::vector<Slice::Axis>& axes, int from) {
 
 }  // namespace
 
-Slice Slice::initial(const Dims& sizes) {
-    Slice slice{std::vector<Axis>(sizes.size())};
+Slice TensorSlice::initial(const Dims& sizes) {
+    TensorSlice slice{std::vector<Axis>(sizes.size())};
     int kept = 0;
     for (auto dim = std::ssize(sizes) - 1; dim >= 0 && kept < 2; --dim) {
         if (sizes[dim] > 1) {
@@ -67,7 +67,7 @@ Slice Slice::initial(const Dims& sizes) {
     return slice;
 }
 
-Slice Slice::parse(std::string_view text, const Dims& sizes) {
+Slice TensorSlice::parse(std::string_view text, const Dims& sizes) {
     QStringList parts = QString::fromUtf8(text).remove('[').remove(']').remove(' ').split(',');
     if (parts.last().isEmpty()) {
         parts.removeLast();
@@ -78,7 +78,7 @@ Slice Slice::parse(std::string_view text, const Dims& sizes) {
         throw Error("expected at most {} indices, not {}", sizes.size(), parts.size());
     }
     parts.insert(ellipsis, std::ssize(sizes) - parts.size(), ":");
-    Slice slice;
+    TensorSlice slice;
     for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
         slice.axes.push_back(parseAxis(parts[dim], dim, sizes[dim]));
     }
@@ -95,7 +95,7 @@ Slice Slice::parse(std::string_view text, const Dims& sizes) {
     return slice;
 }
 
-std::string Slice::text(const Dims& sizes) const {
+std::string TensorSlice::text(const Dims& sizes) const {
     std::vector<std::string> parts;
     for (std::size_t dim = 0; dim < axes.size(); ++dim) {
         const auto [kept, start, length] = axes[dim];
@@ -109,15 +109,15 @@ std::string Slice::text(const Dims& sizes) const {
     return fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
-int Slice::rowAxis() const {
+int TensorSlice::rowAxis() const {
     return nextKept(axes, 0);
 }
 
-int Slice::columnAxis() const {
+int TensorSlice::columnAxis() const {
     return nextKept(axes, rowAxis() + 1);
 }
 
-Dims Slice::indexOf(std::int64_t row, std::int64_t column) const {
+Dims TensorSlice::indexOf(std::int64_t row, std::int64_t column) const {
     Dims index;
     for (int dim = 0; dim < std::ssize(axes); ++dim) {
         const std::int64_t along = dim == rowAxis() ? row : column;
@@ -126,7 +126,7 @@ Dims Slice::indexOf(std::int64_t row, std::int64_t column) const {
     return index;
 }
 
-Window Slice::plane(const Window& window) const {
+Window TensorSlice::plane(const Window& window) const {
     Window plane = window;
     for (auto dim = std::ssize(axes) - 1; dim >= 0; --dim) {
         const auto [kept, start, length] = axes[dim];

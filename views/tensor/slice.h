@@ -10,7 +10,7 @@
 
 namespace traceglass {
 
-struct Slice {
+struct TensorSlice {
     /// The most rows or columns. A longer dimension is shown a range at a time.
     static constexpr std::int64_t kLongest = 1'000'000;
 
@@ -21,11 +21,11 @@ struct Slice {
     };
 
     /// Keeps the last two dimensions that are longer than 1.
-    static Slice initial(const Dims& sizes);
+    static TensorSlice initial(const Dims& sizes);
 
     /// Reads NumPy's notation, without steps: `[0, -1, :, 4:8]`, `3, ...`. Throws an error that
     /// says what was expected.
-    static Slice parse(std::string_view text, const Dims& sizes);
+    static TensorSlice parse(std::string_view text, const Dims& sizes);
 
     std::string text(const Dims& sizes) const;
 

@@ -35,7 +35,7 @@ bool SliceControl::setSizes(const Dims& sizes) {
     const bool same = sizes == sizes_;
     if (!same) {
         sizes_ = sizes;
-        slice_ = Slice::initial(sizes);
+        slice_ = TensorSlice::initial(sizes);
         makeSliders();
     }
     showText();
@@ -44,7 +44,7 @@ bool SliceControl::setSizes(const Dims& sizes) {
 
 void SliceControl::readText() {
     try {
-        slice_ = Slice::parse(text_->text().toStdString(), sizes_);
+        slice_ = TensorSlice::parse(text_->text().toStdString(), sizes_);
     } catch (const Error& error) {
         error_->display(Severity::Error, markup::styled("small", markup::sentence(error.what())));
         return;

@@ -22,7 +22,7 @@ public:
     /// Keeps the slice if the sizes are the same as before. Returns whether it did.
     bool setSizes(const Dims& sizes);
 
-    const Slice& slice() const { return slice_; }
+    const TensorSlice& slice() const { return slice_; }
 
 signals:
     /// The user has chosen another slice.
@@ -35,7 +35,7 @@ private:
     void addSlider(int dim);
 
     Dims sizes_;
-    Slice slice_;
+    TensorSlice slice_;
     QLineEdit* text_;
     Callout* error_;
     QGridLayout* sliders_ = nullptr;

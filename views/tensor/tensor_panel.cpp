@@ -13,7 +13,6 @@
 #include "views/controls/output_path.h"
 #include "views/controls/rich_text.h"
 #include "views/tensor/contents_view.h"
-#include "views/tensor/descriptions.h"
 #include "views/workspace/job.h"
 
 namespace traceglass {
@@ -53,12 +52,11 @@ TensorPanel::TensorPanel(Workspace& workspace)
     patience_.setSingleShot(true);
     patience_.setInterval(80);
     connect(export_, &QAction::triggered, this, &TensorPanel::exportTensor);
-    connect(&patience_, &QTimer::timeout, this,
-            [this] { display({.absence = "Reading…"}, false); });
+    connect(&patience_, &QTimer::timeout, this, [this] { display({.absence = "Reading…"}); });
     connect(loading_, &Job::failed, this, [this](const QString& message) {
-        display({.absence = "Its elements cannot be read: " + message.toStdString()}, false);
+        display({.absence = "Its elements cannot be read: " + message.toStdString()});
     });
-    connect(&workspace, &Workspace::documentChanged, this, [this] { display({}, false); });
+    connect(&workspace, &Workspace::documentChanged, this, [this] { display({}); });
     connect(&workspace, &Workspace::selectionChanged, this, &TensorPanel::load);
     connect(&workspace, &Workspace::replayedChanged, this, [this] {
         if (reexecuted().defined()) {
@@ -83,10 +81,15 @@ void TensorPanel::load() {
     const ValueId value = workspace_.selection().value;
     if (!value) {
         loading_->cancel();
-        display({}, false);
+        display({});
         return;
     }
     const Tensor fresh = reexecuted();
+    Provenance provenance = Provenance::Recorded;
+    if (fresh.defined()) {
+        provenance =
+            workspace_.replayed()->mismatch ? Provenance::Differing : Provenance::Reexecuted;
+    }
     export_->setEnabled(false);
     if (!patience_.isActive()) {
         patience_.start();
@@ -95,12 +98,13 @@ void TensorPanel::load() {
         [document = workspace_.document(), value, fresh] {
             return fresh.defined() ? contentsOf(fresh) : readContents(document->file, value);
         },
-        [this, isReexecuted = fresh.defined()](Contents contents) {
-            display(std::move(contents), isReexecuted);
+        [this, provenance](Contents contents) {
+            const bool absent = !contents.tensor.defined();
+            display(std::move(contents), absent ? Provenance::Absent : provenance);
         });
 }
 
-void TensorPanel::display(Contents contents, bool isReexecuted) {
+void TensorPanel::display(Contents contents, Provenance provenance) {
     using namespace markup;
     const Document* document = workspace_.document().get();
     const Selection& selection = workspace_.selection();
@@ -118,7 +122,7 @@ void TensorPanel::display(Contents contents, bool isReexecuted) {
         error_->hide();
     }
 
-    value_->setMarkup(selection.value ? describeValue(*document, selection, isReexecuted)
+    value_->setMarkup(selection.value ? describeValue(*document, selection, provenance)
                                       : styled("muted", "The selection has no tensor."));
     export_->setEnabled(contents.tensor.defined());
     contents_->setContents(

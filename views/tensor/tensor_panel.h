@@ -5,6 +5,7 @@
 #include <QTimer>
 
 #include "views/tensor/contents.h"
+#include "views/tensor/descriptions.h"
 #include "views/workspace/workspace.h"
 
 namespace traceglass {
@@ -28,7 +29,7 @@ private:
     Tensor reexecuted() const;
 
     void load();
-    void display(Contents contents, bool isReexecuted);
+    void display(Contents contents, Provenance provenance = Provenance::Absent);
     void exportTensor();
 
     Workspace& workspace_;

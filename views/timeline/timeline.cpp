@@ -132,8 +132,12 @@ void Timeline::drawSegment(QPainter& painter, const Segment& segment) const {
     }
     const Trace& trace = workspace_.document()->trace();
     box.adjust(6, 0, -3, 0);
-    const QString name = QString::fromUtf8(local_name(trace, segment.scope));
-    if (box.width() > 44 || painter.fontMetrics().horizontalAdvance(name) < box.width()) {
+    const auto fits = [&](const QString& text) {
+        return painter.fontMetrics().horizontalAdvance(text) < box.width();
+    };
+    const QString path = QString::fromStdString(trace.scopes[segment.scope].name);
+    const QString name = fits(path) ? path : QString::fromUtf8(local_name(trace, segment.scope));
+    if (box.width() > 44 || fits(name)) {
         painter.setPen(blend(colors.mutedText, colors.text, 0.4));
         painter.drawText(box, Qt::AlignVCenter | Qt::TextSingleLine,
                          painter.fontMetrics().elidedText(name, Qt::ElideLeft, box.width()));

@@ -3,5 +3,5 @@ traceglass_library(workspace
         job.cpp
         selection.cpp
         workspace.cpp
-    PUBLIC traceglass_analysis traceglass::trace Qt6::Core
+    PUBLIC traceglass::analysis traceglass::trace Qt6::Core
     PRIVATE Qt6::Concurrent)
