@@ -10,6 +10,7 @@ traceglass_library(analysis
         report_json.cpp
         sources.cpp
         step_findings.cpp
+        step_json.cpp
         transfer.cpp
         verdict.cpp
     PUBLIC traceglass::store traceglass::ops nlohmann_json::nlohmann_json)

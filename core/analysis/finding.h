@@ -62,7 +62,8 @@ struct Finding {
     StepId step;          ///< The step to blame; may be none.
     ValueId value;        ///< The tensor to show; may be none.
     std::optional<Cause> cause;
-    int count = 1;  ///< How often its line did this.
+    int count = 1;                ///< How often its line did this.
+    std::vector<StepId> repeats;  ///< The steps of those times, after the first.
 };
 
 }  // namespace traceglass

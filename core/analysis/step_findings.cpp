@@ -27,6 +27,7 @@ public:
         const auto [entry, is_new] = positions_.try_emplace(key, findings_.size());
         if (!is_new) {
             ++findings_[entry->second].count;
+            findings_[entry->second].repeats.push_back(step);
             return;
         }
         Finding finding = make();

@@ -34,12 +34,19 @@ const std::unordered_map<std::string_view, std::uint16_t>& effects_by_name() {
         give(kOverwritesSelf, {"copy_", "fill_", "zero_", "normal_", "uniform_", "random_",
                                "bernoulli_", "exponential_", "cauchy_", "log_normal_", "geometric_",
                                "_foreach_copy_", "_foreach_zero_"});
-        give(kShapeOfSelf,
-             {"zeros_like",   "ones_like",          "full_like", "empty_like", "rand_like",
-              "randn_like",   "randint_like",       "new_zeros", "new_ones",   "new_full",
-              "new_empty",    "new_empty_strided",  "copy",      "fill",       "zero",
-              "is_same_size", "is_pinned",          "is_set_to", "sym_size",   "sym_stride",
-              "sym_numel",    "sym_storage_offset", "size",      "stride",     "is_contiguous"});
+        give(kShapeOfSelf, {"zeros_like",    "ones_like",
+                            "full_like",     "empty_like",
+                            "rand_like",     "randn_like",
+                            "randint_like",  "new_zeros",
+                            "new_ones",      "new_full",
+                            "new_empty",     "new_empty_strided",
+                            "copy",          "fill",
+                            "zero",          "is_same_size",
+                            "is_pinned",     "is_set_to",
+                            "sym_size",      "sym_stride",
+                            "sym_numel",     "sym_storage_offset",
+                            "size",          "stride",
+                            "is_contiguous", "_assert_tensor_metadata"});
         give(kShapeOfOther,
              {"expand_as", "view_as", "reshape_as", "type_as", "to", "is_same_size"});
         give(kChangesView,

@@ -49,6 +49,7 @@ struct Recorder::State {
         const ScopeId unwound = std::exchange(unwound_scope, {});
         const bool is_unwound = unwound && step.call.kind == StepKind::Raise;
         latest_frame = step.frame;
+        latest_result = results.empty() ? ValueId() : results.front();
         const StepId id =
             queue.add_step(std::move(step.call), is_unwound ? unwound : current_scope(), step.frame,
                            span_of(step.operands), results);
@@ -81,6 +82,7 @@ struct Recorder::State {
     std::vector<ScopeId> scopes;
     ScopeId unwound_scope;
     FrameId latest_frame;
+    ValueId latest_result;
     bool has_exposures = false;
 
     std::mutex forgotten_mutex;
@@ -171,6 +173,10 @@ StepId Recorder::end_step(OpenStep step, std::span<const LiveTensor> returned,
         }
     }
     return state_->add_step(std::move(step), span_of(results));
+}
+
+ValueId Recorder::latest_result() const {
+    return state_->latest_result;
 }
 
 StepId Recorder::fail_step(OpenStep step, std::string error) {

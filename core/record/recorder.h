@@ -52,6 +52,9 @@ public:
     StepId end_step(OpenStep step, std::span<const LiveTensor> returned,
                     std::span<const LiveTensor> written);
 
+    /// The first result of the last step; none if it had no result.
+    ValueId latest_result() const;
+
     /// Call instead of `end_step` if it raised. `error` reads `Type: message`.
     StepId fail_step(OpenStep step, std::string error);
 

@@ -19,7 +19,8 @@ struct ReplayedStep {
     Outcome outcome = Outcome::Unavailable;
     /// One per result of the step; undefined where there are no contents.
     std::vector<Tensor> results;
-    bool mismatch = false;  ///< It was computed, and differs from the recording.
+    bool mismatch = false;   ///< It was computed, and differs from the recording.
+    std::string difference;  ///< For a mismatch, where and by how much.
     /// For the user: `re-executed, matches the recording`, `recorded: no kernel for aten::fft`.
     std::string message;
 };

@@ -133,4 +133,8 @@ std::string TraceFile::source_line(FrameId frame) const {
     return {};
 }
 
+void require_trace(const std::filesystem::path& path) {
+    open_database(path);
+}
+
 }  // namespace traceglass

@@ -58,4 +58,7 @@ private:
     Trace trace_;
 };
 
+/// Throws as `TraceFile` does for a file that is missing or no trace, without reading its rows.
+void require_trace(const std::filesystem::path& path);
+
 }  // namespace traceglass

@@ -61,7 +61,8 @@ std::string suggestions(const Trace& trace, std::string_view ref) {
 ValueNames::ValueNames(const Trace& trace) {
     for (const Binding& binding : trace.bindings) {
         const Binding*& kept = bindings_[binding.value];
-        if (kept == nullptr || binding.role < kept->role) {
+        if (kept == nullptr || binding.role < kept->role ||
+            (binding.role == kept->role && kept->name.starts_with(kUnnamedParameter))) {
             kept = &binding;
         }
     }

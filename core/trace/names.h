@@ -9,6 +9,9 @@
 
 namespace traceglass {
 
+/// The name of a parameter that is used before, or without, any module that holds it.
+inline constexpr std::string_view kUnnamedParameter = "<parameter>";
+
 /// Looks up the names of values. The trace must outlive it.
 class ValueNames {
 public:

@@ -1,0 +1,51 @@
+// Runs the steps of a trace, one at a time, on the engine's kernels.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/replay/memory.h"
+#include "core/replay/step_replay.h"
+
+namespace traceglass {
+
+struct Execution {
+    Outcome outcome = Outcome::Computed;
+    bool ran_kernel = false;
+    bool follows_change = false;  ///< An operand differs from the recording.
+    /// Why it was not computed; empty if that is only because an earlier step was not.
+    std::string reason;
+    /// How it departs from the recording other than in its tensors: an error, or what an escape
+    /// gives.
+    std::string departure;
+};
+
+class Machine {
+public:
+    explicit Machine(const TraceFile& file) : trace_(file.trace()), memory_(file) {}
+
+    /// Operands that no earlier call has computed are read from the trace. A random step reuses its
+    /// draw. A step without a kernel reuses its result while its operands are as recorded.
+    Execution run(StepId step);
+
+    Memory& memory() { return memory_; }
+
+private:
+    Standing standing_of_operands(StepId step) const;
+    bool operands_equal_recording(StepId step);
+    bool gather_operands(StepId step);
+    bool has_kernel(StepId step);
+
+    Execution compute(StepId step, Standing standing);
+    Execution escape(StepId step, Standing standing);
+    Execution drop_out(StepId step);
+    Execution reuse(StepId step, Standing standing, std::string reason);
+    Execution give_up(StepId step, std::string reason);
+
+    const Trace& trace_;
+    Memory memory_;
+    std::vector<Tensor> operands_;
+    std::vector<const Window*> windows_;
+};
+
+}  // namespace traceglass
