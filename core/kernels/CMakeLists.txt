@@ -52,18 +52,18 @@ target_compile_options(traceglass_kernels PRIVATE
 # GCC cannot see that a small_vector never holds more than fits in place, and warns when one moves.
 target_compile_options(traceglass_kernels PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 
-# Compiles the vector routines with the given flags, as the table k<name>.
+# Compiles the vector routines with the given flags, in the namespace <name>.
 function(traceglass_routines name)
     set(target traceglass_routines_${name})
     add_library(${target} OBJECT simd/routines.cpp)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-    target_compile_definitions(${target} PRIVATE TRACEGLASS_ROUTINES=k${name})
+    target_compile_definitions(${target} PRIVATE TRACEGLASS_BUILD=${name})
     target_compile_options(${target} PRIVATE -ffp-contract=fast ${ARGN})
     target_sources(traceglass_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-traceglass_routines(Baseline)
+traceglass_routines(baseline)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    traceglass_routines(Avx2 -mavx2 -mfma)
-    traceglass_routines(Avx512 -mavx512f -mfma)
+    traceglass_routines(avx2 -mavx2 -mfma)
+    traceglass_routines(avx512 -mavx512f -mfma)
 endif()

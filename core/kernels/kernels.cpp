@@ -53,9 +53,9 @@ auto with_overload(const Call& call, std::span<const Operand> operands, const Bo
             require(is_usable(*window), "the engine does not compute on tensors like {}",
                     argument.name);
         });
-        const std::optional<Overload> overload = find_overload(call);
-        require(overload.has_value(), "the engine has no kernel for these arguments");
-        return body(*overload);
+        const Overload overload = find_overload(call);
+        require(overload.definition != nullptr, "the engine has no kernel for these arguments");
+        return body(overload);
     } catch (const Error& error) {
         throw Error("{}: {}", describe(call, operands), error.what());
     } catch (const std::bad_alloc&) {
@@ -141,12 +141,15 @@ bool supports(const Call& call, std::span<const Window* const> operands) {
         const Window* window = window_in(operands, Slot{static_cast<std::int32_t>(position)});
         usable = usable && window != nullptr && is_usable(*window);
     });
-    const std::optional<Overload> overload = usable ? find_overload(call) : std::nullopt;
-    if (!overload || overload->definition->limits.empty()) {
-        return overload.has_value();
+    const Overload overload = find_overload(call);
+    if (!usable || overload.definition == nullptr) {
+        return false;
+    }
+    if (overload.definition->limits.empty()) {
+        return true;
     }
     try {
-        invoke_without_elements(*overload, operands);
+        invoke_without_elements(overload, operands);
     } catch (const Error& error) {
         return dynamic_cast<const Refusal*>(&error) == nullptr;
     }
@@ -189,6 +192,10 @@ std::vector<Window> infer(const Call& call, std::span<const Window* const> opera
         }
         return windows;
     });
+}
+
+std::vector<Listing> list_operators() {
+    return Table::instance().list();
 }
 
 void copy(const Tensor& destination, const Tensor& source) {

@@ -85,6 +85,10 @@ Index Array::size(Index dim) const {
     return sizes[axis(dim)];
 }
 
+Array Array::with(const Window& window) const {
+    return {window, is_number_ ? full(dtype, sizes, *this).storage_ : storage_, is_operand_};
+}
+
 Array Array::narrow(Index dim, Index start, Index length) const {
     const Index available = size(dim);
     require(start >= 0 && length >= 0 && start <= available && length <= available - start,
@@ -299,6 +303,15 @@ Array iota(Index count) {
         std::iota(result.data<Index>() + begin, result.data<Index>() + end, begin);
     });
     return result;
+}
+
+bool repeats_elements(const Array& array) {
+    for (Index dim = 0; dim < array.rank(); ++dim) {
+        if (array.strides[dim] == 0 && array.sizes[dim] > 1) {
+            return array.numel() > 0;
+        }
+    }
+    return false;
 }
 
 bool overlaps_partly(const Array& destination, const Array& source) {

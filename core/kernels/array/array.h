@@ -58,7 +58,7 @@ public:
     Index size(Index dim) const;
 
     /// Views. Each takes negative dimensions, and throws on arguments that are out of range.
-    Array with(const Window& window) const { return {window, storage_, is_operand_}; }
+    Array with(const Window& window) const;
     Array narrow(Index dim, Index start, Index length) const;
     Array select(Index dim, Index index) const;
     Array every(Index dim, Index step) const;
@@ -107,6 +107,9 @@ Array iota(Index count);
 
 /// Copies with broadcasting and conversion. The two may overlap.
 void assign(const Array& destination, const Array& source);
+
+/// Whether it has been expanded, so that several elements share their memory.
+bool repeats_elements(const Array& array);
 
 /// Whether writing `destination` an element at a time could change elements of `source` that are
 /// still to be read.

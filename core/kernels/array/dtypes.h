@@ -1,4 +1,4 @@
-// Type promotion, and conversion between the ten dtypes and the three in which they are computed.
+// Type promotion, and conversion between the ten dtypes and those in which they are computed.
 #pragma once
 
 #include <string_view>

@@ -9,6 +9,19 @@ namespace {
 
 constexpr Index kBlockBytes = 2048;
 
+simd::BlockLoop loop_for(const Formula& formula, ScalarType type) {
+    switch (type) {
+    case ScalarType::Float:
+        return formula.on_float;
+    case ScalarType::Double:
+        return formula.on_double;
+    case ScalarType::Bool:
+        return formula.on_bool;
+    default:
+        return formula.on_long;
+    }
+}
+
 void map_run(const Run& run, std::size_t arrays, Index length, ScalarType type,
              simd::BlockLoop loop) {
     const Index width = element_size(type);
@@ -41,14 +54,14 @@ void map_run(const Run& run, std::size_t arrays, Index length, ScalarType type,
 
 Formula Formula::operator|(const Formula& other) const {
     return {on_float ? on_float : other.on_float, on_double ? on_double : other.on_double,
-            on_long ? on_long : other.on_long, std::max(cost, other.cost)};
+            on_long ? on_long : other.on_long, on_bool ? on_bool : other.on_bool,
+            std::max(cost, other.cost)};
 }
 
 void map_into(const Array& result, ScalarType dtype, const Formula& formula, ArrayRefs inputs) {
-    const ScalarType type = compute_type(dtype);
-    const simd::BlockLoop on_floating =
-        type == ScalarType::Float ? formula.on_float : formula.on_double;
-    const simd::BlockLoop loop = type == ScalarType::Long ? formula.on_long : on_floating;
+    const ScalarType type =
+        dtype == ScalarType::Bool && formula.on_bool ? dtype : compute_type(dtype);
+    const simd::BlockLoop loop = loop_for(formula, type);
     require(loop != nullptr, "it is not defined for the dtype {}", scalar_name(dtype));
     std::array<const Array*, kMostLoopArrays> arrays{&result};
     std::ranges::copy(inputs, arrays.begin() + 1);

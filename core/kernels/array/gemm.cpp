@@ -51,12 +51,7 @@ void multiply_block(const Matrix& result, const Matrix& left, const Matrix& righ
     }
 }
 
-void copy_matrix(const Matrix& to, const Matrix& from) {
-    if (from.dtype == ScalarType::Float && from.row_stride == 1 && from.column_stride != 1) {
-        simd::routines().transpose(to.row<float>(0), to.row_stride, from.row<float>(0),
-                                   from.column_stride, from.columns, from.rows);
-        return;
-    }
+void copy_rows(const Matrix& to, const Matrix& from) {
     const Index to_width = element_size(to.dtype);
     const Index from_width = element_size(from.dtype);
     for (Index row = 0; row < from.rows; ++row) {
@@ -64,6 +59,27 @@ void copy_matrix(const Matrix& to, const Matrix& from) {
                 {from.data + row * from.row_stride * from_width, from.dtype,
                  from.column_stride * from_width},
                 from.columns);
+    }
+}
+
+// Copies into a block. Dense columns are transposed, a few at a time if they need converting.
+void pack_matrix(const Matrix& block, const Matrix& from) {
+    if (block.dtype != ScalarType::Float || from.row_stride != 1 || from.column_stride == 1) {
+        return copy_rows(block, from);
+    }
+    constexpr Index kColumns = 16;
+    alignas(64) float converted[kColumns][kBlockDepth];
+    for (Index column = 0; column < from.columns; column += kColumns) {
+        const Index count = std::min(kColumns, from.columns - column);
+        Matrix source = from.block(0, column, from.rows, count).transposed();
+        if (source.dtype != ScalarType::Float) {
+            const Matrix floats{reinterpret_cast<std::byte*>(converted), block.dtype, count,
+                                from.rows, kBlockDepth};
+            copy_rows(floats, source);
+            source = floats;
+        }
+        simd::routines().transpose(block.row<float>(0) + column, block.row_stride,
+                                   source.row<float>(0), source.row_stride, count, from.rows);
     }
 }
 
@@ -102,6 +118,28 @@ void multiply_unpacked(const Matrix& result, const Matrix& left, const Matrix& r
 // The length of equal parts of `total` that are no longer than `most`, and multiples of `unit`.
 Index part_length(Index total, Index most, Index unit) {
     return ceil_div(ceil_div(total, ceil_div(total, most)), unit) * unit;
+}
+
+// The arrays are the result and its two factors.
+void multiply_batches(const std::array<const Array*, 3>& arrays, bool accumulate) {
+    const auto corners = [&](std::size_t i) {
+        const Array& array = *arrays[i];
+        return array.with(
+            array.Window::narrow(array.rank() - 1, 0, 1).narrow(array.rank() - 2, 0, 1));
+    };
+    const std::array matrices{matrix_of(*arrays[0]), matrix_of(*arrays[1]), matrix_of(*arrays[2])};
+    const auto multiply_each = [&](const Run& run, Index length) {
+        std::array moved = matrices;
+        for (Index item = 0; item < length; ++item) {
+            for (std::size_t i = 0; i < moved.size(); ++i) {
+                moved[i].data = run[i].data + item * run[i].stride;
+            }
+            multiply(moved[0], moved[1], moved[2], accumulate);
+        }
+    };
+    const std::array firsts{corners(0), corners(1), corners(2)};
+    for_each_run(std::array{&firsts[0], &firsts[1], &firsts[2]}, multiply_each, Order::Any,
+                 matrices[0].rows * matrices[0].columns * matrices[1].columns / 16);
 }
 
 }  // namespace
@@ -159,6 +197,10 @@ void multiply(const Matrix& result, const Matrix& left, const Matrix& right, boo
     const Index lanes = simd::routines().lanes;
     if (right.dtype == ScalarType::Float && right.rows > 0 && right.columns > 0) {
         const bool small = right.rows * right.row_stride <= kBlockDepth * lanes;
+        if (small && right.column_stride == 1 && right.columns % lanes == 0 &&
+            left.rows <= kBlockDepth) {
+            return multiply_block(result, left, right, accumulate);
+        }
         if (right.column_stride == 1 && right.columns >= lanes &&
             (small || left.rows <= kFewRows)) {
             const Index whole = right.columns / lanes * lanes;
@@ -176,47 +218,35 @@ void multiply(const Matrix& result, const Matrix& left, const Matrix& right, boo
         }
     }
     const auto pack = [&](const Matrix& block, Index row, Index column) {
-        copy_matrix(block, right.block(row, column, block.rows, block.columns));
+        pack_matrix(block, right.block(row, column, block.rows, block.columns));
     };
     multiply(result, left, pack, accumulate);
 }
 
 Array matmul(const Array& left, const Array& right, const std::optional<Array>& start) {
-    require(left.size(-1) == right.size(-2), "{} and {} matrices cannot be multiplied",
-            shape_text({left.size(-2), left.size(-1)}),
-            shape_text({right.size(-2), right.size(-1)}));
-    const Dims batch =
-        broadcast(part(left.sizes, 0, left.rank() - 2), part(right.sizes, 0, right.rank() - 2));
-    Array result = empty(compute_type(left.dtype), joined(batch, {left.size(-2), right.size(-1)}));
+    require(left.rank() >= 2 && right.rank() >= 2, "a matrix must have at least 2 dimensions");
+    if (left.dtype != compute_type(left.dtype)) {
+        return matmul(widened(left), right, start);
+    }
+    const Matrix first = matrix_of(left);
+    const Matrix second = matrix_of(right);
+    require(first.columns == second.rows, "{}×{} and {}×{} matrices cannot be multiplied",
+            first.rows, first.columns, second.rows, second.columns);
+    Dims sizes{first.rows, second.columns};
+    if (left.rank() > 2 || right.rank() > 2) {
+        sizes = joined(
+            broadcast(part(left.sizes, 0, left.rank() - 2), part(right.sizes, 0, right.rank() - 2)),
+            sizes);
+    }
+    Array result = empty(left.dtype, sizes);
     if (start) {
         assign(result, *start);
     }
-    if (!computing() || result.numel() == 0) {
-        return result;
+    if (result.rank() > 2 && result.numel() > 0) {
+        multiply_batches({&result, &left, &right}, start.has_value());
+    } else if (computing() && result.numel() > 0) {
+        multiply(matrix_of(result), first, second, start.has_value());
     }
-    const std::array<Array, 3> factors{result, widened(left), right};
-    const std::array matrices{matrix_of(result), matrix_of(factors[1]), matrix_of(right)};
-    if (batch.empty()) {
-        multiply(matrices[0], matrices[1], matrices[2], start.has_value());
-        return result;
-    }
-    const auto corners = [&](std::size_t i) {
-        return factors[i].with(factors[i]
-                                   .Window::narrow(factors[i].rank() - 1, 0, 1)
-                                   .narrow(factors[i].rank() - 2, 0, 1));
-    };
-    const auto multiply_each = [&](const Run& run, Index length) {
-        std::array moved = matrices;
-        for (Index item = 0; item < length; ++item) {
-            for (std::size_t i = 0; i < moved.size(); ++i) {
-                moved[i].data = run[i].data + item * run[i].stride;
-            }
-            multiply(moved[0], moved[1], moved[2], start.has_value());
-        }
-    };
-    const std::array firsts{corners(0), corners(1), corners(2)};
-    for_each_run(std::array{&firsts[0], &firsts[1], &firsts[2]}, multiply_each, Order::Any,
-                 matrices[0].rows * matrices[0].columns * left.size(-1) / 16);
     return result;
 }
 

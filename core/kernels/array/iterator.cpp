@@ -148,9 +148,25 @@ void for_each_run(ArrayRefs arrays, FunctionRef<void(const Run&, Index)> visit, 
     if (count == 0) {
         return;
     }
+    cost = order == Order::Any ? cost : 0;
+    // Most loops are one run, and for a small one building the nest would take longer than the
+    // work.
+    const auto is_flat = [&](const Array* array) {
+        return array->rank() == 0 || (array->numel() == count && array->is_contiguous());
+    };
+    if (std::ranges::all_of(arrays, is_flat)) {
+        parallel_ranges(count, cost, [&](Index begin, Index end) {
+            Run run;
+            for (std::size_t i = 0; i < arrays.size(); ++i) {
+                const Index stride = arrays[i]->rank() == 0 ? 0 : element_size(arrays[i]->dtype);
+                run[i] = {arrays[i]->bytes() + begin * stride, arrays[i]->dtype, stride};
+            }
+            visit(run, end - begin);
+        });
+        return;
+    }
     const Nest nest(arrays, order);
-    parallel_ranges(count, order == Order::Any ? cost : 0,
-                    [&](Index begin, Index end) { nest.run(begin, end, visit); });
+    parallel_ranges(count, cost, [&](Index begin, Index end) { nest.run(begin, end, visit); });
 }
 
 void assign(const Array& destination, const Array& source) {

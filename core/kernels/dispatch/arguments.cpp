@@ -83,7 +83,12 @@ Index Arguments::integer(std::string_view name) const {
 }
 
 double Arguments::real(std::string_view name) const {
-    return (*this)[name].real();
+    const Literal& value = literal(name);
+    if (const auto* number = value.as<double>()) {
+        return *number;
+    }
+    const auto* whole = value.as<Index>();
+    return whole != nullptr ? static_cast<double>(*whole) : array_of(value, name).real();
 }
 
 bool Arguments::flag(std::string_view name) const {

@@ -1,6 +1,7 @@
 // A call's arguments, bound to the parameters of a definition and read by name.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,7 +25,9 @@ using Destinations = boost::container::small_vector<Slot, 3>;
 
 /// What a call passes for each parameter of a definition.
 struct Binding {
-    boost::container::small_vector<const Literal*, 12> values;
+    static constexpr std::size_t kMostParameters = 20;
+
+    std::array<const Literal*, kMostParameters> values;
     Destinations destinations;
     bool in_place = false;
 };

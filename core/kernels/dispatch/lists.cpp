@@ -12,8 +12,8 @@ std::optional<std::vector<Call>> split_list_call(const Call& call) {
         return std::nullopt;
     }
     const std::string name = call.op.substr(kPrefix.size());
-    const Table::Definitions& table = Table::instance().definitions();
-    const auto found = table.find(name.ends_with('_') ? name.substr(0, name.size() - 1) : name);
+    const auto definitions =
+        Table::instance().find(name.ends_with('_') ? name.substr(0, name.size() - 1) : name);
     std::size_t count = 0;
     for (const Argument& argument : call.arguments) {
         const auto* list = argument.value.as<LiteralList>();
@@ -23,11 +23,11 @@ std::optional<std::vector<Call>> split_list_call(const Call& call) {
         }
         count = list != nullptr ? list->size() : count;
     }
-    if (found == table.end() || count == 0) {
+    if (definitions.empty() || count == 0) {
         return std::nullopt;
     }
     // The lists have names of their own, but come in the order of the ordinary parameters.
-    const std::vector<Parameter>& parameters = found->second.front().parameters;
+    const std::vector<Parameter>& parameters = definitions.front().parameters;
     std::vector<Call> calls(count, Call{.op = "aten::" + name});
     for (std::size_t position = 0; position < call.arguments.size(); ++position) {
         const Argument& argument = call.arguments[position];

@@ -27,7 +27,7 @@ bool is_usable(const Literal& value) {
 }
 
 bool bind_arguments(const Call& call, std::span<const Parameter> parameters, Binding& binding) {
-    binding.values.assign(parameters.size(), nullptr);
+    binding.values.fill(nullptr);
     binding.destinations.clear();
     const auto add_destination = [&](Slot slot) { binding.destinations.push_back(slot); };
     for (const Argument& argument : call.arguments) {
@@ -62,36 +62,33 @@ bool remove_suffix(std::string_view& name, std::string_view suffix) {
 
 }  // namespace
 
-std::optional<Overload> find_overload(const Call& call) {
+Overload find_overload(const Call& call) {
     constexpr std::string_view kNamespace = "aten::";
     const auto usable = [](const Argument& argument) {
         return is_usable(argument.value) || argument.name == "generator";
     };
+    Overload overload;
     if (!call.op.starts_with(kNamespace) || !std::ranges::all_of(call.arguments, usable)) {
-        return std::nullopt;
+        return overload;
     }
     std::string_view name = std::string_view(call.op).substr(kNamespace.size());
-    std::optional<Overload> overload = Overload{};
-    overload->binding.in_place = !name.ends_with("__") && remove_suffix(name, "_");
-    const Table::Definitions& table = Table::instance().definitions();
-    auto found = table.find(name);
-    const bool copies = found == table.end() && remove_suffix(name, "_copy");
+    Binding& binding = overload.binding;
+    binding.in_place = !name.ends_with("__") && remove_suffix(name, "_");
+    std::span<const Definition> candidates = Table::instance().find(name);
+    const bool copies = candidates.empty() && remove_suffix(name, "_copy");
     if (copies) {
-        found = table.find(name);
+        candidates = Table::instance().find(name);
     }
-    if (found != table.end()) {
-        for (const Definition& definition : found->second) {
-            if ((definition.is_view || !copies) &&
-                bind_arguments(call, definition.parameters, overload->binding)) {
-                overload->definition = &definition;
-                overload->keeps_views =
-                    definition.is_view && !copies &&
-                    (overload->binding.in_place || overload->binding.destinations.empty());
-                return overload;
-            }
+    for (const Definition& definition : candidates) {
+        if ((definition.is_view || !copies) &&
+            bind_arguments(call, definition.parameters, binding)) {
+            overload.definition = &definition;
+            overload.keeps_views =
+                definition.is_view && !copies && (binding.in_place || binding.destinations.empty());
+            break;
         }
     }
-    return std::nullopt;
+    return overload;
 }
 
 bool is_usable(const Window& window) {

@@ -1,8 +1,6 @@
 // Finding the definition that serves a call, and the form in which the call uses it.
 #pragma once
 
-#include <optional>
-
 #include "core/kernels/dispatch/table.h"
 
 namespace traceglass::kernels {
@@ -13,9 +11,9 @@ struct Overload {
     bool keeps_views = false;  ///< Its results are views, and not copies of them.
 };
 
-/// Nothing if no definition has the call's name and argument names, or if an argument is of a kind
-/// that no kernel takes, such as a complex number or a sparse layout.
-std::optional<Overload> find_overload(const Call& call);
+/// The definition is null if none has the call's name and argument names, or if an argument is of a
+/// kind that no kernel takes, such as a complex number or a sparse layout.
+Overload find_overload(const Call& call);
 
 /// Whether kernels can compute on a tensor with this window.
 bool is_usable(const Window& window);

@@ -4,7 +4,6 @@
 #include <charconv>
 #include <tuple>
 
-#include "core/kernels/kernels.h"
 #include "core/kernels/operators/families.h"
 
 namespace traceglass::kernels {
@@ -45,12 +44,17 @@ std::vector<Parameter> parse_signature(std::string_view signature) {
             parameter.fallback = parse_default(word.substr(equals + 1));
         }
     }
+    if (parameters.size() > Binding::kMostParameters) {
+        throw Error("a definition has {} parameters, which is too many", parameters.size());
+    }
     return parameters;
 }
 
 }  // namespace
 
-Returns::Returns(Array array) {
+Returns::Returns(const Array& array) : Returns(Array(array)) {}
+
+Returns::Returns(Array&& array) {
     arrays.push_back(std::move(array));
 }
 
@@ -90,9 +94,22 @@ Definition& Table::add_view(std::string_view name, std::string_view signature, K
     return definition;
 }
 
-std::vector<Listing> list_operators() {
+std::size_t Table::NameHash::operator()(std::string_view name) const {
+    std::size_t hash = 0xcbf29ce484222325;
+    for (const char letter : name) {
+        hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+    }
+    return hash;
+}
+
+std::span<const Definition> Table::find(std::string_view name) const {
+    const auto found = definitions_.find(name);
+    return found == definitions_.end() ? std::span<const Definition>() : found->second;
+}
+
+std::vector<Listing> Table::list() const {
     std::vector<Listing> listings;
-    for (const auto& [name, definitions] : Table::instance().definitions()) {
+    for (const auto& [name, definitions] : definitions_) {
         for (const Definition& definition : definitions) {
             listings.push_back({std::string(definition.family), name, definition.signature,
                                 std::string(definition.limits)});

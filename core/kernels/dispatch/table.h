@@ -9,12 +9,14 @@
 #include <vector>
 
 #include "core/kernels/dispatch/arguments.h"
+#include "core/kernels/kernels.h"
 
 namespace traceglass::kernels {
 
 /// What a kernel gives back: arrays, or a result that is no tensor.
 struct Returns {
-    Returns(Array array);
+    Returns(const Array& array);
+    Returns(Array&& array);
     Returns(std::initializer_list<Array> list);
     Returns(std::vector<Array> list);
     explicit Returns(Literal value);
@@ -62,18 +64,22 @@ public:
     /// `<name>_copy` copies.
     Definition& add_view(std::string_view name, std::string_view signature, Kernel kernel);
 
-    struct NameHash : std::hash<std::string_view> {
-        using is_transparent = void;
-    };
-    using Definitions =
-        std::unordered_map<std::string, std::vector<Definition>, NameHash, std::equal_to<>>;
+    /// The definitions with this name, if any.
+    std::span<const Definition> find(std::string_view name) const;
 
-    const Definitions& definitions() const { return definitions_; }
+    std::vector<Listing> list() const;
 
 private:
+    // FNV-1a, which is quicker than the standard hash on such short names.
+    struct NameHash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view name) const;
+    };
+
     Table();
 
-    Definitions definitions_;
+    std::unordered_map<std::string, std::vector<Definition>, NameHash, std::equal_to<>>
+        definitions_;
     std::string_view family_;
 };
 

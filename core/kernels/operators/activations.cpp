@@ -40,8 +40,9 @@ Returns gelu_backward(const Arguments& args) {
         const double slope = kRootOfTwoOverPi * (1 + 3 * kGeluCubic * x * x);
         return gradient * (1 + t + x * (1 - t * t) * slope) / 2;
     };
-    return apply({approximates(args) ? on_floats(with_tanh) : on_floats(exact)}, args,
-                 args["grad_output"], args["self"]);
+    return apply({approximates(args) ? on_floats(with_tanh)
+                                     : vectorized(simd::routines().gelu_backward, exact)},
+                 args, args["grad_output"], args["self"]);
 }
 
 Returns glu(const Arguments& args) {
@@ -88,18 +89,24 @@ void define_forward(Table& table) {
     table.add("log_sigmoid_forward", "self", log_sigmoid);
     add("hardsigmoid", "self", [](auto x) { return clamp(x + 3, 0, 6) / 6; });
     add("hardswish", "self", [](auto x) { return x * clamp(x + 3, 0, 6) / 6; });
-    add("mish", "self", [](auto x) { return x * std::tanh(std::log1p(std::exp(x))); });
+    add_pointwise(table, "mish", "self", vectorized(simd::routines().mish, [](double x) {
+                      return x * std::tanh(std::log1p(std::exp(x)));
+                  }));
     const auto leaky = [](auto x, auto slope) { return x > 0 ? x : x * slope; };
     add("leaky_relu", "self negative_slope=0.01", leaky);
     add("_prelu_kernel", "self weight", leaky);
-    add("elu", "self alpha=1 scale=1 input_scale=1", [](auto x, auto alpha, auto scale, auto rate) {
+    const auto elu = [](double x, double alpha, double scale, double rate) {
         return x > 0 ? x * scale : std::expm1(x * rate) * alpha * scale;
-    });
+    };
+    add_pointwise(table, "elu", "self alpha=1 scale=1 input_scale=1",
+                  vectorized(simd::routines().elu, elu));
     add("celu", "self alpha=1",
         [](auto x, auto alpha) { return x > 0 ? x : std::expm1(x / alpha) * alpha; });
-    add("softplus", "self beta=1 threshold=20", [](auto x, auto beta, auto limit) {
+    const auto softplus = [](double x, double beta, double limit) {
         return x * beta > limit ? x : std::log1p(std::exp(x * beta)) / beta;
-    });
+    };
+    add_pointwise(table, "softplus", "self beta=1 threshold=20",
+                  vectorized(simd::routines().softplus, softplus));
     add("hardshrink", "self lambd=0.5",
         [](auto x, auto limit) { return std::abs(x) <= limit ? 0 : x; });
     add("softshrink", "self lambd=0.5",
@@ -113,8 +120,11 @@ void define_backward(Table& table) {
     table.add("gelu_backward", "grad_output self approximate=none", gelu_backward);
     add("tanh_backward", "grad_output output", [](auto g, auto y) { return g * (1 - y * y); });
     add("sigmoid_backward", "grad_output output", [](auto g, auto y) { return g * (1 - y) * y; });
-    add("silu_backward", "grad_output self",
-        [](auto g, auto x) { return g * sigmoid(x) * (1 + x * (1 - sigmoid(x))); });
+    const auto silu = [](double g, double x) {
+        return g * sigmoid(x) * (1 + x * (1 - sigmoid(x)));
+    };
+    add_pointwise(table, "silu_backward", "grad_output self",
+                  vectorized(simd::routines().silu_backward, silu));
     add("threshold_backward", "grad_output self threshold",
         [](auto g, auto x, auto limit) { return x <= limit ? 0 : g; });
     add("hardtanh_backward", "grad_output self min_val max_val",

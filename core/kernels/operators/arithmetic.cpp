@@ -11,10 +11,10 @@ namespace {
 // `first + alpha * second`, or with a minus.
 template <typename Operation>
 Array scaled_sum(const Arguments& args, const Array& first, const Array& second) {
-    const Array alpha = args["alpha"];
-    if (alpha.dtype == ScalarType::Long && alpha.integer() == 1) {
+    if (const auto* alpha = args.literal("alpha").as<Index>(); alpha != nullptr && *alpha == 1) {
         return apply({on_numbers(Operation())}, args, first, second);
     }
+    const Array alpha = args["alpha"];
     const std::array inputs{&first, &second, &alpha};
     require(!is_floating(alpha.dtype) || is_floating(common_type({inputs.data(), 2})),
             "alpha must be an integer, because the operands are");
@@ -142,8 +142,10 @@ Returns pow(const Arguments& args) {
 Returns clamp_between(const Arguments& args) {
     require(args.has("min") || args.has("max"), "min and max cannot both be None");
     if (args.has("min") && args.has("max")) {
-        return apply({on_numbers([](auto x, auto low, auto high) { return clamp(x, low, high); })},
-                     args, args["self"], args["min"], args["max"]);
+        const auto between = [](auto x, auto low, auto high) {
+            return std::isunordered(low, high) ? low + high : clamp(x, low, high);
+        };
+        return apply({on_numbers(between)}, args, args["self"], args["min"], args["max"]);
     }
     const Formula formula = args.has("min")
                                 ? on_numbers([](auto x, auto low) { return maximum(x, low); })
@@ -173,9 +175,14 @@ void define_bitwise(Table& table) {
     const auto add = [&](std::string_view name, auto function) {
         add_pointwise(table, name, "self other", on_integers(function));
     };
-    add("bitwise_and", std::bit_and());
-    add("bitwise_or", std::bit_or());
-    add("bitwise_xor", std::bit_xor());
+    const auto add_logic = [&]<typename Operation>(std::string_view name, Operation operation) {
+        add_pointwise(table, name, "self other",
+                      on_integers(operation) |
+                          on_truths([](auto a, auto b) { return Operation()(a != 0, b != 0); }));
+    };
+    add_logic("bitwise_and", std::bit_and());
+    add_logic("bitwise_or", std::bit_or());
+    add_logic("bitwise_xor", std::bit_xor());
     for (const std::string_view name : {"bitwise_left_shift", "__lshift__"}) {
         add(name, [](Index a, Index b) { return b < 0 || b > 63 ? 0 : a << b; });
     }

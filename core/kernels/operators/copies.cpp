@@ -185,13 +185,25 @@ Array diagonal(const Array& array, const Arguments& args) {
     return array.diagonal(args.integer("offset"), args.integer("dim1"), args.integer("dim2"));
 }
 
+// A copy with the same window, on a storage as large, unless elements share their memory.
+Array copy_with_strides(const Array& array) {
+    if (array.is_number() || repeats_elements(array)) {
+        return array.clone();
+    }
+    const Index bytes = array.storage() ? array.storage()->size() : 0;
+    Array copy(array, zeros(ScalarType::Byte, {bytes}).storage());
+    copy.device = {};
+    assign(copy, array);
+    return copy;
+}
+
 // Writes into a view: of a copy of `self` for a scatter, and of zeros for the view's gradient.
 template <Array (*View)(const Array&, const Arguments&)>
 Returns embed(const Arguments& args) {
     const bool scatters = args.has("src");
     const Array source = args[scatters ? "src" : "grad_output"];
-    Array result =
-        scatters ? args["self"].clone() : zeros(source.dtype, args.integers("input_sizes"));
+    Array result = scatters ? copy_with_strides(args["self"])
+                            : zeros(source.dtype, args.integers("input_sizes"));
     const Array view = View(result, args);
     require_sizes(source, "the source", view.sizes);
     assign(view, source);
@@ -245,6 +257,7 @@ void define_copies(Table& table) {
     table.add("select_backward", "grad_output input_sizes dim index", embed<selected>);
     table.add("slice_scatter", "self src dim=0 start=None end=None step=1", embed<slice>);
     table.add("slice_backward", "grad_output input_sizes dim start end step", embed<slice>);
+    table.add("as_strided_scatter", "self src size stride storage_offset=None", embed<as_strided>);
     table.add("diagonal_scatter", "self src offset=0 dim1=0 dim2=1", embed<diagonal>);
     table.add("diagonal_backward", "grad_output input_sizes offset dim1 dim2", embed<diagonal>);
 }

@@ -81,6 +81,7 @@ void add_loss(Table& table, std::string_view name, std::string_view options,
         const Array self = args["self"];
         const Array target = args["target"];
         const ScalarType dtype = common_type(std::array{&self, &target});
+        require(!args.has("delta") || args.real("delta") > 0, "delta must be positive");
         Array result =
             map(compute_type(dtype), formula, {self, target, args.tensor_or(parameter, 1)});
         return std::pair(args.has("weight") ? result * args["weight"] : result, dtype);

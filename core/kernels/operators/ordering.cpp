@@ -70,9 +70,14 @@ Chosen extreme(const Arguments& args, bool greatest) {
     const Lines lines = nonempty_lines(args);
     const auto find = [&](const auto* values, Index* position) {
         Index best = 0;
-        for (Index i = 1; i < lines.length() && !is_nan(values[best]); ++i) {
-            if (!(greatest ? values[i] <= values[best] : values[i] >= values[best])) {
+        auto record = values[0];
+        for (Index i = 0; i < lines.length(); ++i) {
+            if (!(greatest ? values[i] <= record : values[i] >= record)) [[unlikely]] {
                 best = i;
+                record = values[i];
+                if (is_nan(record)) {
+                    break;
+                }
             }
         }
         *position = best;

@@ -12,15 +12,6 @@ namespace {
 using Inputs = boost::container::static_vector<Array, kMostLoopArrays>;
 using Addresses = std::array<const Array*, kMostLoopArrays>;
 
-bool repeats_elements(const Array& array) {
-    for (Index dim = 0; dim < array.rank(); ++dim) {
-        if (array.strides[dim] == 0 && array.sizes[dim] > 1) {
-            return array.numel() > 0;
-        }
-    }
-    return false;
-}
-
 }  // namespace
 
 Array apply(const Pointwise& rule, const Arguments& args, ArrayRefs inputs, std::size_t operands) {

@@ -1,6 +1,7 @@
 // What all pointwise operators share: promotion, broadcasting and the layout of the result.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/kernels/array/elementwise.h"
@@ -49,17 +50,21 @@ bool is_nan(T value) {
 /// Each gives NaN if either argument is NaN.
 template <typename T>
 T maximum(T first, T second) {
-    return first > second || is_nan(first) ? first : second;
+    // Two selections in a row, unlike `||`, are vectorized.
+    const T greater = first > second ? first : second;
+    return is_nan(first) ? first : greater;
 }
 
 template <typename T>
 T minimum(T first, T second) {
-    return first < second || is_nan(first) ? first : second;
+    const T lesser = first < second ? first : second;
+    return is_nan(first) ? first : lesser;
 }
 
+/// Keeps a value that is NaN, and ignores a bound that is.
 template <typename T>
 T clamp(T value, std::type_identity_t<T> low, std::type_identity_t<T> high) {
-    return minimum(maximum(value, low), high);
+    return std::min(std::max(value, low), high);
 }
 
 template <typename T>

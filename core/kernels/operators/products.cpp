@@ -37,8 +37,7 @@ struct Factors {
 template <Index LeftRank, Index RightRank>
 Returns plain_product(const Arguments& args) {
     const Factors factors(args, 0, LeftRank, RightRank);
-    Array result = factors.product();
-    return result.dtype == factors.left.dtype ? std::move(result) : result.to(factors.left.dtype);
+    return factors.product().to(factors.left.dtype);
 }
 
 // `beta * self + alpha * product`, where a beta of 0 also drops the NaN in `self`.

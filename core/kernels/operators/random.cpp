@@ -177,6 +177,7 @@ void define_random(Table& table) {
     table.add("randperm", "n dtype=None", randperm);
     table.add("uniform", "self from=0 to=1", uniform);
     table.add("normal", "self mean=0 std=1", normal);
+    table.add("normal_functional", "self mean=0 std=1", normal);
     table.add("bernoulli", "self p=None", bernoulli);
     table.add("native_dropout", "input p train", dropout);
     table.add("multinomial", "self num_samples replacement=False", multinomial);

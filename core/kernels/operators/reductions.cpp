@@ -119,12 +119,15 @@ Returns spread_and_mean(const Arguments& args) {
 
 template <typename T>
 double line_norm(const T* values, Index count, double order) {
+    if (order == 2) {
+        if constexpr (std::is_same_v<T, float>) {
+            return std::sqrt(simd::routines().squared_deviation(values, count, 0));
+        }
+    }
     double result = order == -HUGE_VAL ? HUGE_VAL : 0;
     for (Index i = 0; i < count; ++i) {
         const auto x = static_cast<double>(std::abs(values[i]));
-        if (order == 2) {
-            result += x * x;
-        } else if (std::isinf(order)) {
+        if (std::isinf(order)) {
             result = order > 0 ? maximum(result, x) : minimum(result, x);
         } else {
             result += order == 0 ? static_cast<double>(x != 0) : std::pow(x, order);

@@ -22,13 +22,6 @@ double inverse_erf(double y) {
     return std::copysign(x, y);
 }
 
-Returns bitwise_not(const Arguments& args) {
-    const Array self = args["self"];
-    return apply({self.dtype == ScalarType::Bool ? on_integers(std::logical_not())
-                                                 : on_integers(std::bit_not())},
-                 args, self);
-}
-
 Returns nan_to_num(const Arguments& args) {
     const Array self = args["self"];
     if (!is_floating(self.dtype)) {
@@ -77,7 +70,7 @@ void define_real_functions(Table& table) {
     add("cos", [](auto x) { return std::cos(x); });
     add("cosh", [](auto x) { return std::cosh(x); });
     add("deg2rad", [](auto x) { return x * (std::numbers::pi / 180); });
-    add("erf", [](auto x) { return std::erf(x); });
+
     add("erfc", [](auto x) { return std::erfc(x); });
     add("erfinv", [](auto x) { return inverse_erf(x); });
     add("exp2", [](auto x) { return std::exp2(x); });
@@ -86,7 +79,7 @@ void define_real_functions(Table& table) {
         int sign = 0;
         return lgamma_r(x, &sign);
     });
-    add("log", [](auto x) { return std::log(x); });
+
     add("log10", [](auto x) { return std::log10(x); });
     add("log1p", [](auto x) { return std::log1p(x); });
     add("log2", [](auto x) { return std::log2(x); });
@@ -101,6 +94,12 @@ void define_real_functions(Table& table) {
     add("sinh", [](auto x) { return std::sinh(x); });
     add("sqrt", [](auto x) { return std::sqrt(x); });
     add("tan", [](auto x) { return std::tan(x); });
+    add_pointwise(table, "erf", "self",
+                  vectorized(simd::routines().erf, [](double x) { return std::erf(x); }),
+                  Yields::Floating);
+    add_pointwise(table, "log", "self",
+                  vectorized(simd::routines().log, [](double x) { return std::log(x); }),
+                  Yields::Floating);
     add_pointwise(table, "exp", "self", exp_formula(), Yields::Floating);
     add_pointwise(table, "tanh", "self", tanh_formula(), Yields::Floating);
     table.add("logit", "self eps=None", logit);
@@ -138,7 +137,8 @@ void define_unary(Table& table) {
     for (const std::string_view name : {"sign", "sgn"}) {
         add_pointwise(table, name, "self", on_numbers([](auto x) { return (x > 0) - (x < 0); }));
     }
-    table.add("bitwise_not", "self", bitwise_not);
+    add_pointwise(table, "bitwise_not", "self",
+                  on_integers(std::bit_not()) | on_truths(std::logical_not()));
     table.add("nan_to_num", "self nan=None posinf=None neginf=None", nan_to_num);
 }
 

@@ -37,27 +37,6 @@ Returns reinterpret(const Arguments& args) {
     return result;
 }
 
-Returns as_strided(const Arguments& args) {
-    Array result = args["self"];
-    result.sizes = Window::contiguous(result.dtype, args.integers("size")).sizes;
-    result.strides = args.integers("stride");
-    result.offset = args.has("storage_offset") ? args.integer("storage_offset") : result.offset;
-    require(result.strides.size() == result.sizes.size(), "there are {} sizes, but {} strides",
-            result.sizes.size(), result.strides.size());
-    require(result.offset >= 0, "the offset must not be negative");
-    // In floating point, which cannot overflow.
-    auto end = static_cast<double>(result.offset) + 1;
-    for (Index dim = 0; dim < result.rank(); ++dim) {
-        require(result.strides[dim] >= 0, "a stride must not be negative");
-        end +=
-            static_cast<double>(result.sizes[dim] - 1) * static_cast<double>(result.strides[dim]);
-    }
-    const double bytes = result.numel() == 0 ? 0 : end * element_size(result.dtype);
-    require(bytes <= (result.storage() ? result.storage()->size() : 0x1p53),
-            "the view needs {} bytes, which is more than its storage has", bytes);
-    return result;
-}
-
 Returns resize(const Arguments& args) {
     const Array self = args["self"];
     const Dims sizes = args.has("size") ? args.integers("size") : args["the_template"].sizes;
@@ -122,6 +101,24 @@ Returns unbind(const Arguments& args) {
     return slices;
 }
 
+Array unfold(const Array& array, Index dim, Index size, Index step) {
+    if (array.rank() == 0) {
+        return unfold(array.unsqueeze(0), dim, size, step).select(0, 0);
+    }
+    require(size >= 0 && size <= array.size(dim), "a window of {} does not fit in {} elements",
+            size, array.size(dim));
+    Array windows = array;
+    windows.sizes[array.axis(dim)] -= size - 1;
+    windows = windows.every(dim, step);
+    windows.sizes.push_back(size);
+    windows.strides.push_back(array.strides[array.axis(dim)]);
+    return windows;
+}
+
+Returns restride(const Arguments& args) {
+    return as_strided(args["self"], args);
+}
+
 void define_rearranging(Table& table) {
     table.add_view("t", "self", [](const Arguments& args) {
         const Array self = args.at(0);
@@ -144,8 +141,8 @@ void define_rearranging(Table& table) {
     table.add_view("view", "self size", view);
     table.add_view("view", "self dtype", reinterpret);
     table.add_view("_unsafe_view", "self size", view);
-    table.add_view("_reshape_alias", "self size stride", as_strided);
-    table.add_view("as_strided", "self size stride storage_offset=None", as_strided);
+    table.add_view("_reshape_alias", "self size stride", restride);
+    table.add_view("as_strided", "self size stride storage_offset=None", restride);
     constexpr std::string_view kOnlyInPlace = "only the in-place form";
     table.add_view("resize", "self size memory_format=None", resize).limits = kOnlyInPlace;
     table.add_view("resize_as", "self the_template memory_format=None", resize).limits =
@@ -166,18 +163,26 @@ Array slice(const Array& array, const Arguments& args) {
         .every(dim, args.integer("step"));
 }
 
-Array unfold(const Array& array, Index dim, Index size, Index step) {
-    if (array.rank() == 0) {
-        return unfold(array.unsqueeze(0), dim, size, step).select(0, 0);
+Array as_strided(const Array& array, const Arguments& args) {
+    require(!array.is_number(), "self must be a tensor");
+    Array result = array;
+    result.sizes = Window::contiguous(result.dtype, args.integers("size")).sizes;
+    result.strides = args.integers("stride");
+    result.offset = args.has("storage_offset") ? args.integer("storage_offset") : result.offset;
+    require(result.strides.size() == result.sizes.size(), "there are {} sizes, but {} strides",
+            result.sizes.size(), result.strides.size());
+    require(result.offset >= 0, "the offset must not be negative");
+    // In floating point, which cannot overflow.
+    auto end = static_cast<double>(result.offset) + 1;
+    for (Index dim = 0; dim < result.rank(); ++dim) {
+        require(result.strides[dim] >= 0, "a stride must not be negative");
+        end +=
+            static_cast<double>(result.sizes[dim] - 1) * static_cast<double>(result.strides[dim]);
     }
-    require(size >= 0 && size <= array.size(dim), "a window of {} does not fit in {} elements",
-            size, array.size(dim));
-    Array windows = array;
-    windows.sizes[array.axis(dim)] -= size - 1;
-    windows = windows.every(dim, step);
-    windows.sizes.push_back(size);
-    windows.strides.push_back(array.strides[array.axis(dim)]);
-    return windows;
+    const double bytes = result.numel() == 0 ? 0 : end * element_size(result.dtype);
+    require(bytes <= (result.storage() ? result.storage()->size() : 0x1p53),
+            "the view needs {} bytes, which is more than its storage has", bytes);
+    return result;
 }
 
 void define_views(Table& table) {

@@ -8,8 +8,8 @@ namespace traceglass::kernels {
 /// The part of `array` that the arguments `dim`, `start`, `end` and `step` describe.
 Array slice(const Array& array, const Arguments& args);
 
-/// Windows of `size` elements, `step` apart along `dim`, with their elements in a new last
-/// dimension.
-Array unfold(const Array& array, Index dim, Index size, Index step);
+/// The window on the storage of `array` that the arguments `size`, `stride` and `storage_offset`
+/// describe.
+Array as_strided(const Array& array, const Arguments& args);
 
 }  // namespace traceglass::kernels

@@ -3,6 +3,13 @@
 
 #include <cstdint>
 
+// Compiles one function for AVX2. What it calls is either inlined or runs as on any other CPU.
+#ifdef __x86_64__
+#define TRACEGLASS_AVX2 [[gnu::target("avx2,f16c")]]
+#else
+#define TRACEGLASS_AVX2
+#endif
+
 namespace traceglass::kernels::simd {
 
 using Index = std::int64_t;
@@ -53,21 +60,27 @@ struct Routines {
     void (*normalize)(float* result, const float* values, Index count, float shift, float scale,
                       const float* weights, const float* biases);
 
+    /// Each takes the parameters of the operator with its name.
     BlockLoop exp;
+    BlockLoop log;
+    BlockLoop erf;
     BlockLoop tanh;
     BlockLoop sigmoid;
     BlockLoop silu;
+    BlockLoop mish;
     BlockLoop gelu;
     BlockLoop gelu_tanh;
+    BlockLoop elu;
+    BlockLoop softplus;
+    BlockLoop gelu_backward;
+    BlockLoop silu_backward;
 };
 
 /// Those of the best instruction set that this CPU has. The environment variable TRACEGLASS_CPU
 /// lowers the choice to `avx2` or `baseline`.
 const Routines& routines();
 
-// The builds. Each exports nothing else, so no code of one can end up in another.
-extern const Routines kBaseline;
-extern const Routines kAvx2;
-extern const Routines kAvx512;
+/// Whether functions marked TRACEGLASS_AVX2 may run.
+bool has_avx2();
 
 }  // namespace traceglass::kernels::simd
