@@ -23,4 +23,6 @@ traceglass_library(window
 add_executable(traceglass-gui command_line.cpp main.cpp)
 target_link_libraries(traceglass-gui PRIVATE traceglass::window)
 target_compile_definitions(traceglass-gui PRIVATE TRACEGLASS_VERSION="${PROJECT_VERSION}")
+add_dependencies(traceglass-gui
+    traceglass-example-explicit traceglass-example-healthy traceglass-example-wiped)
 install(TARGETS traceglass-gui)

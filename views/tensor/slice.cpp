@@ -55,7 +55,7 @@ int nextKept(const std::vector<TensorSlice::Axis>& axes, int from) {
 
 }  // namespace
 
-Slice TensorSlice::initial(const Dims& sizes) {
+TensorSlice TensorSlice::initial(const Dims& sizes) {
     TensorSlice slice{std::vector<Axis>(sizes.size())};
     int kept = 0;
     for (auto dim = std::ssize(sizes) - 1; dim >= 0 && kept < 2; --dim) {
@@ -67,7 +67,7 @@ Slice TensorSlice::initial(const Dims& sizes) {
     return slice;
 }
 
-Slice TensorSlice::parse(std::string_view text, const Dims& sizes) {
+TensorSlice TensorSlice::parse(std::string_view text, const Dims& sizes) {
     QStringList parts = QString::fromUtf8(text).remove('[').remove(']').remove(' ').split(',');
     if (parts.last().isEmpty()) {
         parts.removeLast();
