@@ -1,5 +1,6 @@
 traceglass_library(rewrite
     SOURCES
+        forward_reader.cpp
         functional_calls.cpp
         out_of_place.cpp
         slice.cpp

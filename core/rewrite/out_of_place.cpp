@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "core/rewrite/forward_reader.h"
 #include "core/rewrite/trace_builder.h"
 #include "core/rewrite/write_plan.h"
 #include "core/rewrite/write_trace.h"
@@ -291,12 +292,13 @@ std::vector<StepId> save_out_of_place(const TraceFile& file, const std::filesyst
                     path.string());
     }
     OutOfPlace form = out_of_place(file.trace());
+    ForwardReader reader(file);
     write_trace(path, form.trace, all_source(file), [&](ValueId value) -> Contents {
         const Provenance& from = form.provenance[value];
         if (!from.version) {
             return {};
         }
-        if (const auto tensor = file.read(from.version, file.trace().windows[from.window])) {
+        if (const auto tensor = reader.read(from.version, file.trace().windows[from.window])) {
             // The result of a write to a part is packed.
             return tensor->strides() == form.trace.window(value).strides ? *tensor
                                                                          : contiguous_copy(*tensor);

@@ -291,6 +291,23 @@ private slots:
         }
     }
 
+    void layersCanBeDeferred() {
+        const Tensor image = randn({2, 3, 8, 8});
+        const Tensor filters = randn({4, 3, 3, 3});
+        const auto model = [&] {
+            const Tensor features =
+                max_pool2d(relu_(convolution(image, filters, {}, {.padding = {1}})), {2});
+            const Tensor mixed =
+                attention(features, transpose(features, 2, 3), layer_norm(features, {4}));
+            const Tensor joined = cat({mixed, matmul(mixed, features)}, 1);
+            return topk(softmax(flatten(joined, 1), 1), 3).values;
+        };
+        const Tensor expected = model();
+        const LazyMode lazy;
+        QVERIFY(!is_materialized(model()));
+        QVERIFY(equal(model(), expected));
+    }
+
     void anErrorInTheElementsSurfacesAtTheRead() {
         const LazyMode lazy;
         const Tensor picked = index_select(ones({2}), 0, tensor({5L}));

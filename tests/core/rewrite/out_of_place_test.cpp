@@ -101,6 +101,20 @@ private slots:
         QCOMPARE(to_vector(*form_->read(resolve_ref(trace, "x"))), (Doubles{4, 5, 6, 7}));
     }
 
+    void manySmallWritesDoNotEachStoreTheirBase() {
+        const Trace& trace = form_of(ones({64}), [](const Tensor& x) {
+            Tensor cache = ones({500, 64});
+            for (int row = 0; row < 500; ++row) {
+                add_(select(cache, 0, row), x * row);
+            }
+            return cache;
+        });
+        QCOMPARE(item(sum(stored_outputs()[0])), 64 * (500 * 501 / 2));
+        QCOMPARE(to_vector(*form_->read(trace.operands(StepId(trace.steps.size() - 2))[0])),
+                 Doubles(64, 1));
+        QVERIFY(std::filesystem::file_size(form_->path()) < 500 * 500 * 64 * sizeof(float) / 10);
+    }
+
     void aWriteThatNoViewExpressesStaysAndIsListed() {
         const Tensor numbers = arange(4);
         const Tensor overlapping = slice(numbers, 0, 1);
