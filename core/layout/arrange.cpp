@@ -12,8 +12,10 @@ namespace traceglass {
 namespace {
 
 constexpr double kLeastBoxWidth = 148;
+constexpr double kMaxSharedStepWidth = 190;
+constexpr double kMaxSharedGroupWidth = 230;
 constexpr double kLeastPillWidth = 84;
-constexpr double kMaxSubtitle = 190;
+constexpr double kMaxSubtitle = 160;
 constexpr double kMaxNote = 340;
 constexpr double kHeaderHeight =
     20;  ///< The first gap of the level inside completes the title row.
@@ -52,7 +54,7 @@ Rect leaf_size(const Node& node, const TextWidth& text_width) {
     }
     double height = box::kTitleHeight;
     if (const std::string& subtitle = node.caption.subtitle; !subtitle.empty()) {
-        const double most = node.caption.severity ? kMaxNote : kMaxSubtitle;
+        const double most = node.caption.severity || node.group ? kMaxNote : kMaxSubtitle;
         width = std::max(width, std::min(text_width(subtitle, TextStyle::Detail), most));
         height += box::kLineHeight;
     }
@@ -195,11 +197,29 @@ private:
         return box;
     }
 
+    /// Boxes of nearly the same width look ragged in a column, so those up to `most` get one width.
+    void even_widths(Frame& frame, NodeKind kind, double most) const {
+        std::vector<Rect*> alike;
+        double widest = 0;
+        for (const NodeId member : frame.members) {
+            Rect& rect = frame.level.boxes[places_[member]].rect;
+            if (graph_.nodes[member].kind == kind && rect.width <= most) {
+                alike.push_back(&rect);
+                widest = std::max(widest, rect.width);
+            }
+        }
+        for (Rect* rect : alike) {
+            rect->width = widest;
+        }
+    }
+
     /// The open members have been laid out, so their sizes and ports are known.
     void describe_level(Frame& frame) {
         for (const NodeId member : frame.members) {
             frame.level.boxes.push_back(box_of(member));
         }
+        even_widths(frame, NodeKind::Step, kMaxSharedStepWidth);
+        even_widths(frame, NodeKind::Closed, kMaxSharedGroupWidth);
         for (std::size_t index = 0; index < frame.wires.size(); ++index) {
             const auto find_port = [&](Level::End& end) {
                 const int inner =

@@ -32,6 +32,17 @@ std::string_view last_part(std::string_view name) {
     return name.substr(name.rfind('.') + 1);
 }
 
+/// A scope's name within its parent. A bare number says little, so it gets the part before it.
+std::string scope_name(const Trace& trace, ScopeId scope) {
+    const std::string_view name = local_name(trace, scope);
+    const std::string_view path = trace.scopes[scope].name;
+    if (name.size() == path.size() ||
+        name.find_first_not_of("0123456789") != std::string_view::npos) {
+        return std::string(name);
+    }
+    return fmt::format("{}.{}", last_part(path.substr(0, path.size() - name.size() - 1)), name);
+}
+
 /// `weight 768×2304 · bias`: the first parameter of the highest rank with its shape, then the rest.
 std::string held_text(const Outline& outline, StepId step) {
     const Trace& trace = outline.trace();
@@ -56,10 +67,16 @@ std::string held_text(const Outline& outline, StepId step) {
                                       : fmt::format("{} more", held.size() - 1)});
 }
 
-/// The label below such a step says all that its settings do.
-bool only_reshapes(const Call& call) {
-    return category(call) == Category::Movement && call.find("size") != nullptr &&
-           call.find("stride") == nullptr;
+/// The settings but for those that the label below the step shows, or that are seldom of interest.
+std::string brief_settings(Call call) {
+    const Category family = category(call);
+    std::erase_if(call.arguments, [&](const Argument& argument) {
+        const std::string& name = argument.name;
+        return name == "pin_memory" || name == "layout" || name == "half_to_float" ||
+               (name == "size" && (family == Category::Factory || family == Category::Movement)) ||
+               ((name == "device" || name == "dtype") && family == Category::Factory);
+    });
+    return settings_text(call);
 }
 
 std::pair<Mark, std::string_view> step_mark(const Outline& outline, StepId step) {
@@ -116,13 +133,13 @@ Caption step_caption(const Outline& outline, StepId step) {
         } else if (mark != Mark::Escape && !caption.dead) {
             caption.note = finding->message;
         }
-    } else if (caption.category == Category::Escape) {
+    } else if (call.kind != StepKind::Operator) {
         caption.subtitle = step_location(trace, step);
-    } else if (caption.subtitle.empty() && !only_reshapes(call)) {
-        caption.subtitle = settings_text(call);
+    } else if (caption.subtitle.empty()) {
+        caption.subtitle = brief_settings(call);
     }
     if (const ScopeId scope = outline.scope_drawn_as(step)) {
-        std::string name(local_name(trace, scope));
+        std::string name = scope_name(trace, scope);
         if (!caption.tag.empty()) {
             caption.subtitle = dotted({std::move(name), caption.subtitle});
         } else if (name != caption.title) {
@@ -132,19 +149,22 @@ Caption step_caption(const Outline& outline, StepId step) {
     return caption;
 }
 
+enum class Listed : std::uint8_t { All, Scopes };
+
 /// The first few different things in a group: `mul, add, tanh`.
-std::string contents_text(const Outline& outline, const Group* group) {
+std::string contents_text(const Outline& outline, const Group* group, Listed listed) {
     const auto& groups = outline.groups();
     while (group->members[0].group && groups[group->members[0].group].kind == GroupKind::Segment) {
         group = &groups[group->members[0].group];
     }
     std::vector<std::string> names;
     for (const Member member : group->members) {
-        const ScopeId scope = member.group ? groups[member.group].scope : ScopeId();
+        const ScopeId scope =
+            member.group ? groups[member.group].scope : outline.scope_drawn_as(member.step);
         const StepId step = member.group ? groups[member.group].begin : member.step;
-        std::string name = scope ? std::string(local_name(outline.trace(), scope))
-                                 : label(outline.trace().call(step));
-        if (std::ranges::find(names, name) != names.end()) {
+        std::string name =
+            scope ? scope_name(outline.trace(), scope) : label(outline.trace().call(step));
+        if ((!scope && listed == Listed::Scopes) || std::ranges::find(names, name) != names.end()) {
             continue;
         }
         if (names.size() == kMaxListed) {
@@ -181,9 +201,9 @@ Caption group_caption(const Outline& outline, const Node& node) {
     Caption caption{.dead = group.dead, .stacked = group.kind == GroupKind::Repeat};
     if (group.scope) {
         const std::string& type = trace.scopes[group.scope].type;
-        caption.title = local_name(trace, group.scope);
+        caption.title = scope_name(trace, group.scope);
         if (caption.stacked) {
-            const std::string_view last = local_name(trace, group.last_scope);
+            const std::string last = scope_name(trace, group.last_scope);
             caption.title += last == caption.title ? "" : fmt::format(" … {}", last);
             caption.title += fmt::format(" ×{}", group.count);
         }
@@ -191,7 +211,11 @@ Caption group_caption(const Outline& outline, const Node& node) {
         caption.tag = node.kind == NodeKind::Open && type != caption.title ? type : "";
     } else {
         caption.title = fmt::format("steps {}–{}", group.begin.index, group.end.index - 1);
-        caption.subtitle = contents_text(outline, &group);
+        caption.subtitle = contents_text(outline, &group, Listed::All);
+        std::string scopes = contents_text(outline, &group, Listed::Scopes);
+        if (group.kind == GroupKind::Preamble && !scopes.empty()) {
+            caption.subtitle = std::exchange(caption.title, std::move(scopes));
+        }
     }
     if (node.kind == NodeKind::Open) {
         caption.subtitle.clear();
@@ -256,7 +280,7 @@ std::string wire_label(const Outline& outline, const Graph& graph, const Wire& w
     case WireKind::Outside:
         return "outside the trace";
     case WireKind::Guessed:
-        return "probably outside the trace";
+        return "outside the trace, probably";
     case WireKind::Shape:
         return "shape only";
     case WireKind::Overwritten:
@@ -273,7 +297,8 @@ std::string wire_label(const Outline& outline, const Graph& graph, const Wire& w
     }
     const Window& window = outline.trace().window(wire.values.front());
     const std::string shape = shape_text(window.sizes);
-    return window.dtype == ScalarType::Float
+    // A lone number would not be taken for a shape.
+    return window.dtype == ScalarType::Float && window.rank() != 1
                ? shape
                : fmt::format("{} {}", shape, dtype_name(window.dtype));
 }

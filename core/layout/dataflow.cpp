@@ -30,21 +30,22 @@ Dataflow::Dataflow(const Trace& trace, const Analysis& analysis)
 }
 
 Feed Dataflow::of(ValueId value, StepId user) const {
-    const StepId producer = trace_.producer(value);
+    StepId producer = trace_.producer(value);
+    if (producer && drawn_as_[producer] != producer) {
+        const auto view = viewed_.find(value);
+        value = view == viewed_.end() ? value : view->second;
+        producer = trace_.producer(value);
+    }
     if (const int named = binding(value); named >= 0) {
         const Binding& row = trace_.bindings[named];
         if (row.role == Role::Input && (!producer || row.before <= user)) {
-            return {.input = named};
+            return {.value = value, .input = named};
         }
     }
-    if (!producer) {
-        return {.held = value};
+    if (producer && drawn_as_[producer] == producer) {
+        return {.value = value, .step = producer};
     }
-    if (drawn_as_[producer] == producer) {
-        return {.step = producer};
-    }
-    const auto view = held_views_.find(value);
-    return {.held = view == held_views_.end() ? value : view->second};
+    return {.value = value, .held = value};
 }
 
 int Dataflow::binding(ValueId value) const {
@@ -108,16 +109,27 @@ void Dataflow::merge_steps() {
                 drawn_as_[step] = next;
             }
         } else if (used != results.end() && trace_.is_view(step)) {
-            if (const ValueId held = of(operands.front(), step).held) {
-                drawn_as_[step] = first_users_[*used];
-                for (const ValueId result : results) {
-                    held_views_.emplace(result, held);
-                }
-            }
+            merge_view(step, first_users_[*used]);
         }
     }
     for (StepId step(trace_.steps.size() - 1); step; --step.index) {
         drawn_as_[step] = drawn_as_[drawn_as_[step]];
+    }
+}
+
+void Dataflow::merge_view(StepId step, StepId user) {
+    const auto results = trace_.results(step);
+    const Feed feed = of(trace_.operands(step).front(), step);
+    // A detach changes nothing to look at, but it cuts the gradient unless the data leaves anyway.
+    const bool idle =
+        results.size() == 1 && binding(results[0]) < 0 &&
+        trace_.window(results[0]) == trace_.window(feed.value) &&
+        (trace_.call(step).op != "aten::detach" || trace_.call(user).kind == StepKind::Escape);
+    if (feed.held || idle) {
+        drawn_as_[step] = feed.step ? feed.step : user;
+        for (const ValueId result : results) {
+            viewed_.emplace(result, feed.value);
+        }
     }
 }
 

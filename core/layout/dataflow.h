@@ -10,6 +10,7 @@ namespace traceglass {
 
 /// At most one of `step`, `input` and `held` is set.
 struct Feed {
+    ValueId value;   ///< The operand, or what it is a mere alias of.
     StepId step;     ///< A step that has a box of its own.
     int input = -1;  ///< A position in `Trace::bindings`.
     ValueId held;    ///< A parameter, buffer or captured tensor, which is drawn inside its user.
@@ -23,11 +24,11 @@ class Dataflow {
 public:
     Dataflow(const Trace& trace, const Analysis& analysis);
 
-    /// Where `value` comes from when `user` reads it. Views of held tensors are seen through.
+    /// Where `value` comes from when `user` reads it. Steps without a box are seen through.
     Feed of(ValueId value, StepId user) const;
 
-    /// The step in whose box `step` is drawn. That is another for a view of a held tensor, and for
-    /// an allocation that nothing uses.
+    /// The step in whose box `step` is drawn. That is another for a view of a held tensor, a view
+    /// that changes nothing, and an allocation that nothing uses.
     StepId drawn_as(StepId step) const { return drawn_as_[step]; }
 
     /// The first step that has `value` as an operand, if any does.
@@ -46,12 +47,13 @@ public:
 private:
     void find_users();
     void merge_steps();
+    void merge_view(StepId step, StepId user);
 
     const Trace& trace_;
     const Analysis& analysis_;
     std::unordered_map<ValueId, int> value_bindings_;
     std::unordered_map<VersionId, int> version_bindings_;
-    std::unordered_map<ValueId, ValueId> held_views_;
+    std::unordered_map<ValueId, ValueId> viewed_;  ///< For the results of views without a box.
     Table<ValueId, StepId> first_users_;
     Table<StepId, StepId> drawn_as_;
     Table<StepId, int> passing_;

@@ -16,9 +16,9 @@ namespace {
 /// Inputs or outputs are drawn where they are used or made, and not in a row of their own, if at
 /// least this many are of one family. That keeps the dozens of tensors in a cache out of the way.
 constexpr int kLeastFamily = 4;
-constexpr int kMaxPillsInRow = 4;
+constexpr int kLeastPlainList = 9;  ///< A short tuple is no family: its members are unlike.
 
-/// What names in a list have in common: `out.cache[]` for `out.cache[3].keys`. Empty if it is in no
+/// What names in a list have in common: `out.cache[` for `out.cache[3].keys`. Empty if it is in no
 /// list.
 std::string family_of(std::string_view name) {
     std::string family;
@@ -42,8 +42,7 @@ public:
           trace_(outline.trace()),
           past_last_(trace_.steps.size()),
           families_(trace_.bindings.size()) {
-        find_families(Role::Input);
-        find_families(Role::Output);
+        find_families();
     }
 
     Graph run(const Openness& open) {
@@ -55,7 +54,9 @@ public:
         }
         add_members(open);
         for (StepId step(0); step < past_last_; ++step.index) {
-            add_operands(step);
+            if (outline_.dataflow().drawn_as(step) == step) {
+                add_operands(step);
+            }
         }
         for (int binding = 0; binding < std::ssize(trace_.bindings); ++binding) {
             if (trace_.bindings[binding].role == Role::Output) {
@@ -81,21 +82,20 @@ private:
         return !owner || outline_.is_dead(binding) || outline_.finding_on(binding) != nullptr;
     }
 
-    void find_families(Role role) {
+    void find_families() {
         std::unordered_map<std::string, int> sizes;
         for (std::size_t i = 0; i < families_.size(); ++i) {
-            if (trace_.bindings[i].role == role) {
-                families_[i] = family_of(trace_.bindings[i].name);
+            const Binding& binding = trace_.bindings[i];
+            if ((binding.role == Role::Input || binding.role == Role::Output) &&
+                !stands_out(binding)) {
+                families_[i] = family_of(binding.name);
                 ++sizes[families_[i]];
             }
         }
-        const bool many =
-            std::ranges::count(trace_.bindings, role, &Binding::role) > kMaxPillsInRow;
-        for (std::size_t i = 0; i < families_.size(); ++i) {
-            const Binding& binding = trace_.bindings[i];
-            if (binding.role == role &&
-                (!many || sizes[families_[i]] < kLeastFamily || stands_out(binding))) {
-                families_[i].clear();
+        for (std::string& family : families_) {
+            const bool plain = family.find_first_of(".[") + 1 == family.size();
+            if (sizes[family] < (plain ? kLeastPlainList : kLeastFamily)) {
+                family.clear();
             }
         }
     }
@@ -131,13 +131,10 @@ private:
                 graph_.group_nodes[group] = graph_.group_nodes[groups[group].parent];
             }
         }
-        for (StepId step(past_last_.index - 1); step; --step.index) {
-            const StepId host = outline_.dataflow().drawn_as(step);
-            if (host != step) {
-                graph_.step_nodes[step] = graph_.step_nodes[host];
-            } else if (!graph_.step_nodes[step]) {
-                graph_.step_nodes[step] = graph_.group_nodes[outline_.parent({.step = step})];
-            }
+        for (StepId step(0); step < past_last_; ++step.index) {
+            const NodeId shown = graph_.step_nodes[outline_.dataflow().drawn_as(step)];
+            graph_.step_nodes[step] =
+                shown ? shown : graph_.group_nodes[outline_.parent({.step = step})];
         }
     }
 
@@ -181,7 +178,7 @@ private:
             } else if (argument.access == Access::Write) {
                 kind = WireKind::Overwritten;
             }
-            uses_.push_back({from, operands[slot], kind, to, step});
+            uses_.push_back({from, feed.value, kind, to, step});
         });
     }
 

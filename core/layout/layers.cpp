@@ -53,7 +53,7 @@ Wish wish_of(const std::vector<Pull>& pulls, double position, const Placement& p
             ++count;
         }
     }
-    return {.position = sum / count, .weight = std::pow(strongest, 6)};
+    return {.position = sum / count, .weight = std::pow(strongest, 3)};
 }
 
 }  // namespace

@@ -17,8 +17,8 @@ constexpr double kLeastBandGap = 14;
 constexpr int kMinorWeight = 1;
 constexpr int kJoinWeight = 2;
 constexpr int kForkWeight = 3;
-constexpr int kDirectWeight = 8;
-constexpr int kLaneWeight = 12;
+constexpr int kDirectWeight = 40;
+constexpr int kLaneWeight = 60;
 
 double even(double x) {
     return 2 * std::round(x / 2);
@@ -105,7 +105,7 @@ private:
         return track.trunk[layer(end.cell) - layer(track.trunk.front().cell) - 1];
     }
 
-    /// Cell `i` is box `i`, with room for the labels below it.
+    /// Cell `i` is box `i`, at its left, with room for the labels below it.
     void add_box_cells() {
         for (std::size_t box = 0; box < level_.boxes.size(); ++box) {
             double labels = 0;
@@ -118,8 +118,9 @@ private:
             Rect& rect = level_.boxes[box].rect;
             const bool centred = leaving_[box].size() == 1;
             rect.width = box_width(std::max(rect.width, centred ? 0 : labels + kPortMargin));
-            const double last_port = centred ? 0 : rect.width / 2 - kPortMargin;
-            const double width = 2 * std::max(rect.width / 2 + kBoxMargin, last_port + widest);
+            const double last_port = centred ? rect.width / 2 : rect.width - kPortMargin;
+            const double width =
+                box_width(kBoxMargin + std::max(rect.width + kBoxMargin, last_port + widest));
             layers_.cells.push_back({1, static_cast<int>(width)});
         }
     }
@@ -128,17 +129,17 @@ private:
     /// constant, then sinks to its first user. Layer 0 is the top border.
     void assign_layers() {
         const int count = static_cast<int>(level_.boxes.size());
-        std::vector<bool> anchored(count);
+        anchored_.resize(count);
         int bottom = 1;
         for (int box = 0; box < count; ++box) {
             const Level::Pin pin = level_.boxes[box].pin;
-            anchored[box] = pin == Level::Pin::Top;
+            anchored_[box] = pin == Level::Pin::Top;
             for (const Inlet inlet : entering_[box]) {
                 const int from = level_.nets[inlet.net].source.box;
-                anchored[box] = anchored[box] || from == Level::kBorder || anchored[from];
+                anchored_[box] = anchored_[box] || from == Level::kBorder || anchored_[from];
                 layer(box) = std::max(layer(box), from == Level::kBorder ? 1 : layer(from) + 1);
             }
-            if (box > 0 && !anchored[box] && entering_[box].empty() && leaving_[box].empty()) {
+            if (box > 0 && !anchored_[box] && entering_[box].empty() && leaving_[box].empty()) {
                 layer(box) = layer(box - 1);
             }
             bottom = std::max(bottom, layer(box) + (pin == Level::Pin::Bottom ? 0 : 1));
@@ -150,7 +151,7 @@ private:
             exit_layer_ = std::max(exit_layer_, layer(box) + 1);
         }
         for (int box = count - 1; box >= 0; --box) {
-            if (!anchored[box] && !leaving_[box].empty()) {
+            if (!anchored_[box] && !leaving_[box].empty()) {
                 layer(box) = first_use(box) - 1;
             }
         }
@@ -175,16 +176,27 @@ private:
         if (end.box == Level::kBorder) {
             return add_lane(border_layer);
         }
-        return {end.box, end.port ? *end.port - level_.boxes[end.box].rect.width / 2 : 0};
+        const double port = end.port.value_or(level_.boxes[end.box].rect.width / 2);
+        return {end.box, kBoxMargin + port - layers_.cells[end.box].width / 2.0};
+    }
+
+    /// Whether a tie should bend so that another at one of its boxes can be straight.
+    bool gives_way(const Level::Net& net, int from, int to) const {
+        if ((is_box(from) && level_.boxes[from].minor) || (is_box(to) && level_.boxes[to].minor)) {
+            return true;
+        }
+        if (!is_box(to)) {
+            return net.minor && is_box(from) && net.taps.size() > 1;
+        }
+        const bool side_branch = is_box(from) && !anchored_[from] && anchored_[to];
+        return entering_[to].size() > 1 && (net.minor || side_branch);
     }
 
     void add_track(const Level::Net& net) {
         const auto tie = [&](const Stop& from, const Stop& to, int weight) {
-            const bool minor = (is_box(from.cell) && level_.boxes[from.cell].minor) ||
-                               (is_box(to.cell) && level_.boxes[to.cell].minor) ||
-                               (net.minor && weight != kLaneWeight);
             layers_.ties.push_back({from.cell, to.cell, static_cast<int>(from.x),
-                                    static_cast<int>(to.x), minor ? kMinorWeight : weight});
+                                    static_cast<int>(to.x),
+                                    gives_way(net, from.cell, to.cell) ? kMinorWeight : weight});
         };
         Track& track = tracks_.emplace_back();
         track.trunk.push_back(stop_at(net.source, 0));
@@ -209,7 +221,7 @@ private:
             const double middle = middles[cell] - left;
             level_.width = std::max(level_.width, middle + layers_.cells[cell].width / 2.0);
             if (is_box(cell)) {
-                level_.boxes[cell].rect.x = middle - level_.boxes[cell].rect.width / 2;
+                level_.boxes[cell].rect.x = middle - layers_.cells[cell].width / 2.0 + kBoxMargin;
             }
         }
         for (Track& track : tracks_) {
@@ -325,6 +337,7 @@ private:
     Level& level_;
     std::vector<std::vector<int>> leaving_;
     std::vector<std::vector<Inlet>> entering_;
+    std::vector<bool> anchored_;  ///< Whether something from above leads to a box.
     Layers layers_;
     int exit_layer_ = 1;
     std::vector<Track> tracks_;  ///< One for each net.

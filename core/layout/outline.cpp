@@ -73,6 +73,9 @@ Outline::Outline(const Trace& trace, const Analysis& analysis)
         for (const StepId step : steps_of(finding)) {
             findings_.emplace(step, &finding);
         }
+        for (const StepId step : finding.repeats) {
+            findings_.emplace(step, &finding);
+        }
         if (finding.kind == FindingKind::UnusedInput) {
             unused_inputs_.emplace(finding.value, &finding);
         }
@@ -139,8 +142,15 @@ Outline::Part Outline::step_part(StepId step) const {
         return analysis_.depends[value] == Depends::Constant ||
                analysis_.depends[value] == Depends::Shape;
     });
+    // The steps without a box that come just before it count as its part of the run.
+    StepId begin = step;
+    for (StepId before(step.index - 1); before && dataflow_.drawn_as(before) != before &&
+                                        trace_.steps[before].scope == trace_.steps[step].scope;
+         --before.index) {
+        begin = before;
+    }
     return {.member = {.step = step},
-            .begin = step,
+            .begin = begin,
             .end = StepId(step.index + 1),
             .flagged = flagged ? step : StepId(),
             .likeness = std::hash<std::string>()(trace_.call(step).op),
@@ -160,7 +170,7 @@ Outline::Part Outline::scope_part(ScopeId scope, std::vector<Part> parts) {
         whole = parts.front();
     } else {
         if (std::ranges::any_of(parts, [](const Part& part) { return bool(part.scope); })) {
-            parts = fold_setup(fold_repeats(parts));
+            parts = fold_setup(fold_preamble(fold_repeats(parts)));
         }
         Group group{.kind = scope ? GroupKind::Scope : GroupKind::Root, .scope = scope};
         whole = add_group(std::move(group), cut(GroupKind::Segment, std::move(parts)));
@@ -226,6 +236,22 @@ std::vector<Outline::Part> Outline::fold_repeats(std::span<const Part> parts) {
     return fold_runs(parts, kLeastRepeat, alike, [&](std::span<const Part> run) {
         return add_stretch(GroupKind::Repeat, cut(GroupKind::Repeat, {run.begin(), run.end()}));
     });
+}
+
+std::vector<Outline::Part> Outline::fold_preamble(std::vector<Part> parts) {
+    const auto repeat = std::ranges::find_if(parts, [&](const Part& part) {
+        return part.member.group && groups_[part.member.group].kind == GroupKind::Repeat;
+    });
+    const std::span<const Part> before(parts.begin(), repeat);
+    if (repeat == parts.end() || before.size() < kLeastSetup ||
+        repeat->begin.index - before[0].begin.index > repeat->end.index - repeat->begin.index ||
+        std::ranges::any_of(before, [](const Part& part) { return part.flagged || part.dead; })) {
+        return parts;
+    }
+    const Part preamble =
+        add_stretch(GroupKind::Preamble, cut(GroupKind::Segment, {before.begin(), before.end()}));
+    *parts.erase(parts.begin(), std::prev(repeat)) = preamble;
+    return parts;
 }
 
 std::vector<Outline::Part> Outline::fold_setup(std::span<const Part> parts) {

@@ -21,9 +21,10 @@ struct Member {
 enum class GroupKind : std::uint8_t {
     Root,
     Scope,
-    Repeat,   ///< Like sibling scopes in a row, none of which holds a finding.
-    Segment,  ///< A stretch of a scope that is too long to draw at once.
-    Setup,    ///< Steps between scopes that do not depend on the inputs, such as making a mask.
+    Repeat,    ///< Like sibling scopes in a row, none of which holds a finding.
+    Segment,   ///< A stretch of a scope that is too long to draw at once.
+    Setup,     ///< Steps between scopes that do not depend on the inputs, such as making a mask.
+    Preamble,  ///< What little comes before a repeat that is the bulk of its scope: the embeddings.
 };
 
 struct Group {
@@ -85,6 +86,7 @@ private:
     Part add_group(Group group, std::span<const Part> parts);
     Part add_stretch(GroupKind kind, std::span<const Part> parts);
     std::vector<Part> fold_repeats(std::span<const Part> parts);
+    std::vector<Part> fold_preamble(std::vector<Part> parts);
     std::vector<Part> fold_setup(std::span<const Part> parts);
     std::vector<Part> cut(GroupKind kind, std::vector<Part> parts);
 

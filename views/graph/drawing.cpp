@@ -76,7 +76,8 @@ void Drafter::wait() {
 
 Member memberOf(const Outline& outline, const Selection& selection) {
     if (selection.kind == Selection::Kind::Scope) {
-        return outline.member(selection.scope);
+        const Member member = outline.member(selection.scope);
+        return member.group || member.step ? member : Member{.step = selection.step};
     }
     if (selectsPill(outline.trace(), selection)) {
         return {};

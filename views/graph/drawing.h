@@ -49,8 +49,8 @@ Member memberOf(const Outline& outline, const Selection& selection);
 /// The node that is or hides `selection`; none if it is not drawn.
 NodeId nodeOf(const Drawing& drawing, const Selection& selection);
 
-/// What a click on `node` selects.
-Selection selectionOf(const Drawing& drawing, NodeId node);
+/// What a click on a node selects.
+Selection selectionOf(const Drawing& drawing, NodeId id);
 
 /// Its widths are in proportion at every zoom.
 QFont graphFont(TextStyle style);

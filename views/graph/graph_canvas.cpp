@@ -72,8 +72,27 @@ void GraphCanvas::moveCamera(const std::function<void(Camera&)>& move) {
 }
 
 void GraphCanvas::holdCamera(std::function<void(Camera&)> move) {
-    moveCamera(move);
     held_ = std::move(move);
+    resumeCamera();
+}
+
+void GraphCanvas::resumeCamera() {
+    held_(camera_);
+    const QRectF map = minimapArea().adjusted(-kInset, 0, 0, 0);
+    if (state_.selected && !showsAll() && boxOf(state_.selected).intersects(map) &&
+        boxOf(state_.selected).width() < map.left()) {
+        camera_.pan({map.left() - boxOf(state_.selected).right(), 0});
+    }
+    cameraMoved();
+}
+
+QRect GraphCanvas::minimapArea() const {
+    return {QPoint(width() - minimap_->width() - kInset, height() - minimap_->height() - kInset),
+            minimap_->size()};
+}
+
+bool GraphCanvas::showsAll() const {
+    return !drawing_ || camera_.view().contains(toQt(drawing_->graph.bounds));
 }
 
 QRectF GraphCanvas::boxOf(NodeId node) const {
@@ -81,13 +100,12 @@ QRectF GraphCanvas::boxOf(NodeId node) const {
 }
 
 void GraphCanvas::cameraMoved() {
-    minimap_->move(width() - minimap_->width() - kInset, height() - minimap_->height() - kInset);
+    minimap_->setGeometry(minimapArea());
     minimap_->setView(camera_.view());
     // With everything in view it has little to add, and must then not be in the way.
     const QRectF whole =
         camera_.transform().mapRect(drawing_ ? toQt(drawing_->graph.bounds) : QRectF());
-    minimap_->setVisible(!whole.isEmpty() && !(QRectF(rect()).contains(whole) &&
-                                               whole.intersects(minimap_->geometry())));
+    minimap_->setVisible(!whole.isEmpty() && !(showsAll() && whole.intersects(minimapArea())));
     update();
 }
 
@@ -176,11 +194,10 @@ void GraphCanvas::resizeEvent(QResizeEvent*) {
     const QPointF middle = camera_.view().center();
     camera_.setScreen(size());
     if (held_) {
-        held_(camera_);
+        resumeCamera();
     } else {
-        camera_.centreOn(middle);
+        moveCamera([&](Camera& camera) { camera.centreOn(middle); });
     }
-    cameraMoved();
 }
 
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {

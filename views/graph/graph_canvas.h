@@ -61,9 +61,14 @@ protected:
 private:
     NodeId nodeAt(const QPointF& point) const;
     const Wire* wireAt(const QPointF& point) const;
-    bool isOnDisclosure(NodeId node, const QPointF& point) const;
+    bool isOnDisclosure(NodeId id, const QPointF& point) const;
     QString toolTipAt(const QPointF& point) const;
     void hover(NodeId node);
+    QRect minimapArea() const;
+    bool showsAll() const;
+
+    /// Makes the move that is held, and keeps the selection from under the minimap.
+    void resumeCamera();
     void cameraMoved();
 
     std::shared_ptr<const Drawing> drawing_;

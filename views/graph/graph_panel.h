@@ -47,7 +47,7 @@ private:
     void markSelection();
     void frameSelection();
     void pick(NodeId node);
-    void toggle(NodeId node, const QPointF& point);
+    void toggle(NodeId id, const QPointF& point);
     void zoom(double factor);
 
     Workspace& workspace_;

@@ -45,7 +45,7 @@ const Tone* toneOf(const Node& node) {
     if (caption.dead) {
         return &colors.error;
     }
-    if (caption.severity) {
+    if (caption.severity && caption.severity != Severity::Note) {
         return &theme().tone(*caption.severity);
     }
     if (node.is_pill()) {

@@ -83,12 +83,13 @@ private slots:
     void a_fold_never_hides_a_finding() {
         Sketch sketch;
         ValueId x = sketch.input("x");
-        for (int i = 0; i < 7; ++i) {
+        for (int i = 0; i < 8; ++i) {
             x = sketch.block(fmt::format("h.{}", i), x);
         }
-        sketch.analysis.findings.push_back({.severity = Severity::Warning, .step = StepId(10)});
+        sketch.analysis.findings.push_back(
+            {.severity = Severity::Warning, .step = StepId(10), .repeats = {StepId(22)}});
         const Graph graph = folded(sketch, false);
-        QCOMPARE(titles(graph), QStringList({"x", "h.0 … h.2 ×3", "h.3", "h.4 … h.6 ×3"}));
+        QCOMPARE(titles(graph), QStringList({"x", "h.0 … h.2 ×3", "h.3", "h.4 … h.6 ×3", "h.7"}));
         QCOMPARE(node_titled(graph, "h.3").caption.note, "finding: relu");
     }
 
@@ -109,6 +110,31 @@ private slots:
         QCOMPARE(graph.step_nodes[StepId(0)], graph.step_nodes[StepId(1)]);
     }
 
+    void a_view_that_changes_nothing_is_drawn_as_what_it_views() {
+        Sketch sketch;
+        const ValueId x =
+            sketch.step("neg", {sketch.step("alias", {sketch.input("x")}, Access::View)});
+        sketch.step("add", {x, sketch.step("alias", {x}, Access::View)});
+        const Graph graph = folded(sketch, true);
+        QCOMPARE(edges(graph), QStringList({"neg > add: 2×8", "x > neg: 2×8"}));
+        QCOMPARE(graph.nodes[graph.step_nodes[StepId(2)]].caption.title, "neg");
+    }
+
+    void what_little_precedes_the_blocks_is_one_box() {
+        Sketch sketch;
+        const ValueId ids = sketch.input("ids");
+        sketch.enter("wte");
+        const ValueId tokens = sketch.step("embedding", {ids});
+        sketch.leave();
+        ValueId x = sketch.step("add", {tokens, sketch.step("sin", {sketch.step("arange")})});
+        for (int i = 0; i < 3; ++i) {
+            x = sketch.block(fmt::format("h.{}", i), x);
+        }
+        const Graph graph = folded(sketch, false);
+        QCOMPARE(titles(graph), QStringList({"ids", "wte", "h.0 … h.2 ×3"}));
+        QCOMPARE(node_titled(graph, "wte").caption.subtitle, "steps 0–3");
+    }
+
     void a_mask_with_many_users_becomes_stubs() {
         Sketch sketch;
         ValueId x = sketch.input("x");
@@ -126,9 +152,9 @@ private slots:
     void cache_outputs_share_a_pill_but_a_dead_one_has_its_own() {
         Sketch sketch;
         ValueId x = sketch.input("x");
-        std::vector<ValueId> keys;
+        std::vector<ValueId> keys(12);
         for (int i = 0; i < 12; ++i) {
-            keys.push_back(x = sketch.block(fmt::format("h.{}", i), x));
+            keys[i] = x = sketch.block(fmt::format("h.{}", i), x);
         }
         keys[7] = sketch.step("zeros");
         sketch.output("out.logits", x);
@@ -152,7 +178,7 @@ private slots:
                           Cause{.step = escape, .entry = StepId(1), .certain = certain});
             const Graph graph = folded(sketch, true);
             QVERIFY(edges(graph).contains(certain ? "numpy() > ones: outside the trace"
-                                                  : "numpy() > ones: probably outside the trace"));
+                                                  : "numpy() > ones: outside the trace, probably"));
             QCOMPARE(node_titled(graph, "numpy()").caption.mark, Mark::Escape);
             QCOMPARE(node_titled(graph, "mul").caption.tag, "dead");
         }

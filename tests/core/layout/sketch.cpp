@@ -45,7 +45,9 @@ ValueId Sketch::step(const std::string& op, const std::vector<ValueId>& operands
     }
     const VersionId viewed =
         first == Access::View ? trace.values[operands[0]].version : VersionId();
-    const ValueId result = add_value(StepId(trace.steps.size()), {2, 8}, depends, viewed);
+    const bool reshapes = viewed && op != "alias";
+    const ValueId result = add_value(StepId(trace.steps.size()),
+                                     {reshapes ? trace.values.size() + 3 : 2, 8}, depends, viewed);
     add_step(std::move(call), operands, {result});
     return result;
 }

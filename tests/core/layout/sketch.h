@@ -16,7 +16,8 @@ public:
     /// An output that does not depend on the inputs gets its finding.
     void output(const std::string& name, ValueId value, std::optional<Cause> cause = {});
 
-    /// A step with one result, which depends on the inputs if an operand does.
+    /// A step with one result, which depends on the inputs if an operand does. It is 2×8
+    /// unless it is a view other than `alias`.
     ValueId step(const std::string& op, const std::vector<ValueId>& operands = {},
                  Access first = Access::Read);
 
