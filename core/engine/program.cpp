@@ -102,6 +102,9 @@ std::vector<Tensor> Program::run(std::span<const Tensor> arguments) const {
 Tensor Program::tensor_of(ValueId value, const State& state) const {
     const Tensor& handle = state.handles[value];
     const std::shared_ptr<Storage>& storage = state.storages[trace_.values[value].version];
+    if (!storage) {
+        throw Error("the trace uses %{}, which none of its steps makes", value.index);
+    }
     return handle.defined() && handle.storage() == storage && lies_as(handle, trace_.window(value))
                ? handle
                : Tensor(storage, trace_.window(value));

@@ -241,8 +241,12 @@ private:
         const Window window = shifted(whole, whole.offset);
         const ValueId before = base_before(version, surrounding);
         const Provenance provenance{version, old_.values[surrounding].window};
-        const bool is_small = window.end_byte() <= kLargestScatterStored;
-        const ValueId base = add_result(window, is_small ? provenance : Provenance());
+        // Between two writes of one step to a storage, nothing was recorded.
+        const bool is_recorded = std::ranges::none_of(
+            old_.results(old_.values[write].step),
+            [&](ValueId other) { return old_.version(other).parent == version; });
+        const bool is_stored = is_recorded && window.end_byte() <= kLargestScatterStored;
+        const ValueId base = add_result(window, is_stored ? provenance : Provenance());
         add_step(scatter_call(window, shifted(old_.window(write), whole.offset)), {before, result},
                  {base});
         places_[version] = {builder_.trace().values[base].version, whole.offset, base};
