@@ -99,10 +99,8 @@ void MainWindow::addPages(QAction& openAction) {
 
     auto* dismiss = new QToolButton;
     dismiss->setObjectName("dismiss");
-    dismiss->setAccessibleName(tr("Dismiss the message"));
-    dismiss->setIcon(icon("close"));
-    dismiss->setShortcut(Qt::Key_Escape);
-    connect(dismiss, &QToolButton::clicked, notice_, &QWidget::hide);
+    dismiss->setDefaultAction(
+        notice_->addAction(icon("close"), tr("Dismiss"), Qt::Key_Escape, notice_, &QWidget::hide));
     notice_->layout()->addWidget(dismiss);
 
     setCentralWidget(new QWidget);

@@ -61,7 +61,7 @@ RowView::RowView(const QString& accessibleName, QAbstractItemModel* model) {
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     setEditTriggers(NoEditTriggers);
-    setIndentation(16);
+    setIndentation(14);
     setVerticalScrollMode(ScrollPerPixel);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setItemDelegate(new RowDelegate(this));
@@ -78,7 +78,14 @@ void RowView::setPlaceholder(const QString& text) {
 void RowView::showRow(const QModelIndex& index) {
     const QScopedValueRollback following(following_, true);
     selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect);
-    scrollTo(index);
+    reveal(index);
+}
+
+void RowView::reveal(const QModelIndex& index) {
+    const QRect row = visualRect(index);
+    if (!row.isValid() || row.top() < 0 || row.bottom() >= viewport()->height()) {
+        scrollTo(index, uniformRowHeights() ? PositionAtCenter : PositionAtTop);
+    }
 }
 
 QSize RowView::sizeHint() const {
@@ -110,7 +117,7 @@ void RowView::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
     item.rect = visualRect(index);
     if (model()->hasChildren(index)) {
         icon(isExpanded(index) ? "opened" : "closed", colors.mutedText)
-            .paint(painter, item.rect.x() - kIconSize + 3, row.y() + 4, kIconSize, kIconSize);
+            .paint(painter, item.rect.x() - kIconSize + 4, row.y() + 4, kIconSize, kIconSize);
     }
     painter->save();
     itemDelegate()->paint(painter, item, index);
@@ -130,7 +137,7 @@ void RowView::paintEvent(QPaintEvent* event) {
 void RowView::resizeEvent(QResizeEvent* event) {
     QTreeView::resizeEvent(event);
     if (selectionModel()->hasSelection() && event->size().height() != event->oldSize().height()) {
-        scrollTo(currentIndex());
+        reveal(currentIndex());
     }
 }
 

@@ -36,6 +36,8 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void reveal(const QModelIndex& index);
+
     QString placeholder_;
     bool following_ = false;  ///< The highlight is being moved by `showRow`.
 };

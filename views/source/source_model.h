@@ -15,6 +15,7 @@ struct LineMark {
     int line = 0;
     std::optional<Severity> severity;  ///< Nothing for a line that is only selected.
     QString message;
+    QString word;  ///< Stands for the message where that does not fit.
 };
 
 class SourceModel : public QAbstractListModel {

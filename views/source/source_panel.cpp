@@ -124,21 +124,23 @@ std::vector<LineMark> SourcePanel::marksIn(const std::string& file) const {
     const Document& document = *workspace_.document();
     const Trace& trace = document.trace();
     std::vector<LineMark> marks;
-    const auto mark = [&](FrameId frame, std::optional<Severity> severity,
-                          const std::string& text) {
+    const auto mark = [&](FrameId frame, std::optional<Severity> severity, std::string_view text,
+                          std::string_view word) {
         if (frame && trace.frames[frame].file == file && trace.frames[frame].line > 0) {
-            marks.push_back({trace.frames[frame].line, severity, QString::fromStdString(text)});
+            marks.push_back({trace.frames[frame].line, severity, QString::fromUtf8(text),
+                             QString::fromUtf8(word)});
         }
     };
     if (const int selected = workspace_.selection().finding; selected >= 0) {
         const Finding& finding = document.analysis.findings[selected];
-        mark(trace.line_of(finding.step), finding.severity, finding.message);
+        mark(trace.line_of(finding.step), finding.severity, finding.message,
+             kSeverityNames[finding.severity]);
         if (finding.cause) {
             mark(trace.line_of(finding.cause->step), Severity::Warning,
-                 "cause: " + finding.cause->message);
+                 "cause: " + finding.cause->message, "cause");
         }
     }
-    mark(workspace_.frame(), std::nullopt, "");
+    mark(workspace_.frame(), std::nullopt, "", "");
     return marks;
 }
 

@@ -12,7 +12,7 @@
 namespace traceglass {
 namespace {
 
-constexpr int kGutter = 68;
+constexpr int kGutter = 64;
 
 QColor tokenColor(Token::Kind kind) {
     const Colors& colors = theme().colors();
@@ -78,18 +78,22 @@ public:
         }
         painter->setFont(codeFont());
         painter->setPen(mark ? tone.text : colors.faintText);
-        painter->drawText(QRect(row.x(), row.y(), kGutter - 14, row.height()),
+        painter->drawText(QRect(row.x(), row.y(), kGutter - 11, row.height()),
                           Qt::AlignRight | Qt::AlignVCenter,
                           line.number > 0 ? QString::number(line.number) : "…");
         QRect rest = row;
         rest.setLeft(drawCode(*painter, row, line) + 24);
         rest.setRight(view_.viewport()->width() - 10);
-        if (mark && rest.width() > 110) {
+        if (mark) {
             painter->setFont(Theme::font(12));
             painter->setPen(tone.text);
-            painter->drawText(
-                rest, Qt::AlignRight | Qt::AlignVCenter | Qt::TextSingleLine,
-                painter->fontMetrics().elidedText(mark->message, Qt::ElideRight, rest.width()));
+            for (const QString& text : {mark->message, mark->word}) {
+                if (painter->fontMetrics().horizontalAdvance(text) <= rest.width()) {
+                    painter->drawText(rest, Qt::AlignRight | Qt::AlignVCenter | Qt::TextSingleLine,
+                                      text);
+                    break;
+                }
+            }
         }
     }
 

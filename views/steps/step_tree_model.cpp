@@ -146,7 +146,9 @@ std::vector<StepTreeModel::Row> StepTreeModel::rowsIn(ScopeId scope, StepId begi
 
 std::optional<Severity> StepTreeModel::severityOf(const Row& row) const {
     for (const Finding& finding : document_->analysis.findings) {
-        if (row.begin <= finding.step && finding.step < row.end) {
+        const auto repeat = std::ranges::lower_bound(finding.repeats, row.begin);
+        if ((row.begin <= finding.step && finding.step < row.end) ||
+            (repeat != finding.repeats.end() && *repeat < row.end)) {
             return finding.severity;
         }
     }
@@ -193,11 +195,11 @@ std::string StepTreeModel::toolTipOf(const Row& row) const {
 
 QIcon StepTreeModel::iconOf(const Row& row) const {
     const auto severity = severityOf(row);
+    if (!row.isStep()) {
+        return icon("scope", severity ? theme().tone(*severity).text : theme().colors().faintText);
+    }
     if (severity) {
         return severityIcon(severity);
-    }
-    if (!row.isStep()) {
-        return icon("scope", theme().colors().faintText);
     }
     if (row.begin == current_) {
         return icon("current", theme().colors().accent.text);

@@ -29,16 +29,25 @@ std::string field(std::string_view name, const std::string& html) {
         styled("muted small", text(name, 24)), styled("small", html));
 }
 
+/// A value's name, without the path of the step's scope if it begins with that.
+std::string nameWithin(const Document& document, StepId step, ValueId value) {
+    const std::string name = document.names.name(value);
+    const ScopeId scope = document.trace().steps[step].scope;
+    const std::string path = scope ? document.trace().scopes[scope].name : "";
+    return scope && name.starts_with(path + '.') ? name.substr(path.size()) : name;
+}
+
 std::string tensorList(const Document& document, const std::vector<ValueId>& values,
-                       ValueId shown) {
+                       const Selection& selection) {
     std::string html;
     for (std::size_t i = 0; i < std::min(values.size(), kMostListed); ++i) {
         const Window& window = document.trace().window(values[i]);
-        const std::string name = text(document.names.name(values[i]), 80);
-        html += (i > 0 ? "<br>" : "") +
-                (values[i] == shown ? styled("strong", name) : operandLink(values[i], name)) +
-                styled("muted", fmt::format("&nbsp; {}&nbsp;{}", shape_text(window.sizes),
-                                            dtype_name(window.dtype)));
+        const std::string name = text(nameWithin(document, selection.step, values[i]), 80);
+        html +=
+            (i > 0 ? "<br>" : "") +
+            (values[i] == selection.value ? styled("strong", name) : operandLink(values[i], name)) +
+            styled("muted", fmt::format("&nbsp; {}&nbsp;{}", shape_text(window.sizes),
+                                        dtype_name(window.dtype)));
     }
     if (values.size() > kMostListed) {
         html += styled("muted", fmt::format("<br>and {} more", values.size() - kMostListed));
@@ -60,17 +69,18 @@ std::string describeStep(const Document& document, const Selection& selection) {
         for_each_slot(argument.value,
                       [&](Slot slot) { operands.push_back(trace.operands(step)[slot.index]); });
         if (!operands.empty()) {
-            fields += field(argument.name, tensorList(document, operands, selection.value));
-        } else if (!argument.value.is_none()) {
-            fields += field(argument.name, text(literal_text(argument.value), 120));
+            fields += field(argument.name, tensorList(document, operands, selection));
         }
+    }
+    if (const std::string settings = settings_text(call); !settings.empty()) {
+        fields += field("with", text(settings, 400));
     }
     if (const std::string options = destination_options_text(trace, step); !options.empty()) {
         fields += field("options", text(options));
     }
     if (const auto results = trace.results(step); !results.empty()) {
         fields += field(results.size() > 1 ? "→ results" : "→ result",
-                        tensorList(document, {results.begin(), results.end()}, selection.value));
+                        tensorList(document, {results.begin(), results.end()}, selection));
     } else if (!call.returned.is_none()) {
         fields += field("→ result", text(literal_text(call.returned), 120));
     }
@@ -206,8 +216,11 @@ std::string describeStatistics(const Statistics& statistics, ScalarType dtype) {
 }
 
 QString briefNumber(double number) {
-    const bool whole = std::abs(number) < 1e9 && number == std::trunc(number);
-    return whole ? QString::number(number, 'f', 0) : QString::number(number, 'g', 4);
+    const double size = std::abs(number);
+    if (size < 1e8 && (size >= 1000 || number == std::trunc(number))) {
+        return QString::number(number, 'f', 0);
+    }
+    return QString::number(number, 'g', size < 1e-3 || size >= 1e8 ? 3 : 4);
 }
 
 }  // namespace traceglass

@@ -21,7 +21,7 @@ std::string describeValue(const Document& document, const Selection& selection,
 
 std::string describeStatistics(const Statistics& statistics, ScalarType dtype);
 
-/// Whole numbers in full up to nine digits, and others to four digits.
+/// About nine characters at most. Whole numbers are exact up to eight digits.
 QString briefNumber(double number);
 
 }  // namespace traceglass

@@ -58,7 +58,7 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
     for (int bin = 0; bin < bins; ++bin) {
         const int left = bin * (width() + 1) / bins;
         const int right = (bin + 1) * (width() + 1) / bins - 1;
-        const int bar = std::ceil(floor * (counts_[bin] / tallest));
+        const int bar = std::ceil(floor * std::sqrt(counts_[bin] / tallest));
         painter.fillRect(left, floor - bar, right - left, bar,
                          blend(colors.accent.line, colors.faintText, 0.45));
     }

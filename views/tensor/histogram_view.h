@@ -9,6 +9,7 @@
 
 namespace traceglass {
 
+/// Heights go by the square root of the counts, so that a spike at zero does not flatten the rest.
 class HistogramView : public QWidget {
 public:
     HistogramView();

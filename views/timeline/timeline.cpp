@@ -32,6 +32,7 @@ constexpr double kSmallestShare = 0.004;
 Timeline::Timeline(Workspace& workspace) : workspace_(workspace) {
     setAccessibleName(tr("Timeline"));
     setOrientation(Qt::Horizontal);
+    setFocusPolicy(Qt::StrongFocus);
     setFixedHeight(2 * kTrackTop + kTrackHeight - 1);
     connect(&workspace, &Workspace::documentChanged, this, &Timeline::divide);
     connect(&workspace, &Workspace::selectionChanged, this, qOverload<>(&QWidget::update));
@@ -135,8 +136,17 @@ void Timeline::drawSegment(QPainter& painter, const Segment& segment) const {
     const auto fits = [&](const QString& text) {
         return painter.fontMetrics().horizontalAdvance(text) < box.width();
     };
-    const QString path = QString::fromStdString(trace.scopes[segment.scope].name);
-    const QString name = fits(path) ? path : QString::fromUtf8(local_name(trace, segment.scope));
+    // As much of the end of its path as fits.
+    QString name = QString::fromUtf8(local_name(trace, segment.scope));
+    for (ScopeId outer = trace.scopes[segment.scope].parent; outer;
+         outer = trace.scopes[outer].parent) {
+        const QString longer = QString::fromUtf8(local_name(trace, outer)) + '.' + name;
+        if (!fits(longer) ||
+            !QString::fromStdString(trace.scopes[segment.scope].name).endsWith(longer)) {
+            break;
+        }
+        name = longer;
+    }
     if (box.width() > 44 || fits(name)) {
         painter.setPen(blend(colors.mutedText, colors.text, 0.4));
         painter.drawText(box, Qt::AlignVCenter | Qt::TextSingleLine,

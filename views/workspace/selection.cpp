@@ -34,8 +34,9 @@ Selection Selection::ofStep(const Document& document, StepId step) {
     } else if (!trace.operands(step).empty()) {
         selection.value = trace.operands(step).front();
     }
-    selection.finding =
-        findingWhere(document, [&](const Finding& finding) { return finding.step == step; });
+    selection.finding = findingWhere(document, [&](const Finding& finding) {
+        return finding.step == step || std::ranges::binary_search(finding.repeats, step);
+    });
     return selection;
 }
 

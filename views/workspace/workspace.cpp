@@ -20,6 +20,7 @@ void Workspace::setDocument(std::shared_ptr<const Document> document,
 
 void Workspace::select(const Selection& selection) {
     if (selection == this->selection()) {
+        setFrame(selectedLine());
         return;
     }
     history_.insert(history_.begin() + position_ + 1, selection);
