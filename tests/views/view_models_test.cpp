@@ -111,7 +111,7 @@ private slots:
         OutputsModel model;
         const QAbstractItemModelTester tester(&model);
         model.setDocument(nested_);
-        QCOMPARE(model.index(0).data(kNoteRole), "from x");
+        QCOMPARE(model.index(0).data(kNoteRole), "← x");
         QCOMPARE(model.indexOf(Selection::ofRef(*nested_, "y")).row(), 0);
         QVERIFY(!model.indexOf(Selection::ofRef(*nested_, "x")).isValid());
         model.setDocument(document(samples::recordDistantCause));

@@ -14,7 +14,7 @@ namespace {
 
 std::string verdictText(const Output& output) {
     return output.inputs.empty() ? std::string(kDependsNames[output.depends])
-                                 : fmt::format("from {}", fmt::join(output.inputs, ", "));
+                                 : fmt::format("← {}", fmt::join(output.inputs, ", "));
 }
 
 }  // namespace

@@ -172,7 +172,10 @@ std::string StepTreeModel::noteOf(const Row& row) const {
         return "raised";
     }
     if (const auto results = trace.results(row.begin); !results.empty()) {
-        return shape_text(trace.window(results.front()).sizes);
+        // A length alone would read like the number of a step.
+        const Window& window = trace.window(results.front());
+        return window.rank() == 1 ? fmt::format("{} {}", window.sizes[0], dtype_name(window.dtype))
+                                  : shape_text(window.sizes);
     }
     const FrameId line = trace.line_of(row.begin);
     return line ? short_location(trace.frames[line]) : "";

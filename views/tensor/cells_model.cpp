@@ -23,7 +23,7 @@ void CellsModel::setSlice(const Tensor& tensor, TensorSlice slice, const ColorSc
 
 QString CellsModel::placeOf(const QModelIndex& index) const {
     const Dims place = slice_.indexOf(index.row(), index.column());
-    return place.empty() ? "" : QString::fromStdString(fmt::format("[{}]", fmt::join(place, ", ")));
+    return QString::fromStdString(fmt::format("[{}]", fmt::join(place, ", ")));
 }
 
 int CellsModel::rowCount(const QModelIndex& parent) const {

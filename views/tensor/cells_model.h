@@ -20,7 +20,7 @@ public:
     const Tensor& plane() const { return plane_; }
     const ColorScale& scale() const { return scale_; }
 
-    /// The cell's place in the whole tensor: `[0, 2, 5]`. Empty for a scalar.
+    /// The cell's place in the whole tensor: `[0, 2, 5]`.
     QString placeOf(const QModelIndex& index) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;

@@ -73,8 +73,10 @@ ContentsView::ContentsView(QAction& exportAction)
 void ContentsView::setContents(Contents contents, ScalarType dtype) {
     contents_ = std::move(contents);
     const std::int64_t elements = tensor().defined() ? tensor().numel() : 0;
-    statistics_->setVisible(contents_.statistics && elements != 1);
-    if (contents_.statistics) {
+    statistics_->setVisible(contents_.statistics.has_value());
+    if (elements == 1) {
+        statistics_->setMarkup(describeSoleElement(tensor()));
+    } else if (contents_.statistics) {
         statistics_->setMarkup(describeStatistics(*contents_.statistics, dtype));
     }
     if (contents_.absence.empty()) {
@@ -84,7 +86,7 @@ void ContentsView::setContents(Contents contents, ScalarType dtype) {
     }
     histogram_->setContents(contents_);
     slice_->setVisible(elements > 0);
-    readout_->setVisible(elements > 0);
+    readout_->setVisible(elements > 1);
     heatmap_->setVisible(elements > 1);
     table_->setVisible(elements > 1);
     showSlice(elements > 0 && slice_->setSizes(tensor().sizes()));
@@ -109,9 +111,7 @@ void ContentsView::showCursor() {
     }
     const std::string value = text(cursor.data(Qt::EditRole).toString().toStdString());
     const std::string place = cells_->placeOf(cursor).toStdString();
-    readout_->setMarkup(tensor().numel() == 1
-                            ? styled("muted", "value&nbsp; ") + styled("title", value)
-                            : styled("code", styled("muted", place + " = ") + value));
+    readout_->setMarkup(styled("code", styled("muted", place + " = ") + value));
     table_->scrollTo(cursor);
 }
 

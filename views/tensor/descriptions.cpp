@@ -215,6 +215,12 @@ std::string describeStatistics(const Statistics& statistics, ScalarType dtype) {
     return html + styled("small", counts);
 }
 
+std::string describeSoleElement(const Tensor& tensor) {
+    const Element element = element_at(tensor, Dims(tensor.rank(), 0));
+    return paragraph(styled("muted small", "value")) +
+           paragraph(styled("title", exact_text(element, tensor.dtype())));
+}
+
 QString briefNumber(double number) {
     const double size = std::abs(number);
     if (size < 1e8 && (size >= 1000 || number == std::trunc(number))) {

@@ -21,6 +21,9 @@ std::string describeValue(const Document& document, const Selection& selection,
 
 std::string describeStatistics(const Statistics& statistics, ScalarType dtype);
 
+/// Stands for the statistics of a tensor with one element.
+std::string describeSoleElement(const Tensor& tensor);
+
 /// About nine characters at most. Whole numbers are exact up to eight digits.
 QString briefNumber(double number);
 

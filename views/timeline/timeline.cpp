@@ -124,7 +124,7 @@ void Timeline::drawSegment(QPainter& painter, const Segment& segment) const {
     painter.setPen(Qt::NoPen);
     painter.setBrush(blend(colors.window, colors.strongBorder, 0.5 * weight));
     painter.drawRoundedRect(box, 4, 4);
-    painter.setClipRect(QRectF(0, 0, pointOf(StepId(value())).x(), height()));
+    painter.setClipRect(QRectF(0, 0, xOf(value() + 1), height()));
     painter.setBrush(blend(colors.window, colors.accent.line, 0.45 * weight));
     painter.drawRoundedRect(box, 4, 4);
     painter.setClipping(false);
@@ -166,10 +166,11 @@ void Timeline::paintEvent(QPaintEvent* /*event*/) {
     for (const Segment& segment : segments_) {
         drawSegment(painter, segment);
     }
-    if (const StepId selected = workspace_.selection().step) {
+    if (const StepId selected = workspace_.selection().step;
+        selected && selected.index != value()) {
         painter.fillRect(pointOf(selected).x(), kTrackTop, 1, kTrackHeight, colors.mutedText);
     }
-    const int x = pointOf(StepId(value())).x();
+    const int x = qRound(xOf(value() + 1)) - 1;
     const int half = hasFocus() ? 7 : 5;
     painter.setPen(Qt::NoPen);
     painter.setBrush(colors.accent.text);

@@ -212,7 +212,7 @@ private slots:
 
     void unusual_tensors_each_look_right() {
         user_->open(path("assorted.tgtrace"), "scalar");
-        QCOMPARE(user_->text("Element at the cursor"), "value 2.5");
+        QCOMPARE(user_->text("Statistics"), "value 2.5");
         QVERIFY(!user_->widget("Heatmap").isVisible());
         user_->open(path("assorted.tgtrace"), "empty");
         QCOMPARE(user_->text("Why there are no elements"), "It has no elements.");
