@@ -186,9 +186,10 @@ private:
 
     Level::Box box_of(NodeId id) const {
         const Node& node = graph_.nodes[id];
-        Level::Box box{
-            .rect = node.kind == NodeKind::Open ? node.box : leaf_size(node, text_width_),
-            .minor = node.is_aside()};
+        const bool open = node.kind == NodeKind::Open;
+        Level::Box box{.rect = open ? node.box : leaf_size(node, text_width_),
+                       .open = open,
+                       .minor = node.is_aside()};
         if (node.is_pill() && !box.minor) {
             box.pin = node.kind == NodeKind::Input ? Level::Pin::Top : Level::Pin::Bottom;
         } else if (node.ends_run) {

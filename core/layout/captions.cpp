@@ -1,6 +1,8 @@
 #include "core/layout/captions.h"
 
 #include <algorithm>
+#include <limits>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -73,6 +75,7 @@ std::string brief_settings(Call call) {
     std::erase_if(call.arguments, [&](const Argument& argument) {
         const std::string& name = argument.name;
         return name == "pin_memory" || name == "layout" || name == "half_to_float" ||
+               argument.value == Literal(std::numeric_limits<std::int64_t>::max()) ||
                (name == "size" && (family == Category::Factory || family == Category::Movement)) ||
                ((name == "device" || name == "dtype") && family == Category::Factory);
     });
@@ -134,7 +137,7 @@ Caption step_caption(const Outline& outline, StepId step) {
             caption.note = finding->message;
         }
     } else if (call.kind != StepKind::Operator) {
-        caption.subtitle = step_location(trace, step);
+        caption.subtitle = dotted({caption.subtitle, step_location(trace, step)});
     } else if (caption.subtitle.empty()) {
         caption.subtitle = brief_settings(call);
     }
@@ -253,7 +256,13 @@ Caption pill_caption(const Outline& outline, const Node& node) {
     if (const Finding* finding = outline.finding_on(binding)) {
         caption.severity = finding->severity;
     }
-    if (node.bindings.size() > 1) {
+    if (!node.in_family) {
+        caption.title = binding.name;
+        for (const int other : std::span(node.bindings).subspan(1)) {
+            caption.title += " = " + outline.trace().bindings[other].name;
+        }
+    }
+    if (node.in_family && node.bindings.size() > 1) {
         caption.tag = fmt::format("×{}", node.bindings.size());
     } else if (caption.dead) {
         caption.tag = fmt::format("· {}", kDependsNames[outline.verdict(binding)->depends]);

@@ -108,8 +108,8 @@ void Dataflow::merge_steps() {
                 trace_.steps[next].scope == trace_.steps[step].scope) {
                 drawn_as_[step] = next;
             }
-        } else if (used != results.end() && trace_.is_view(step)) {
-            merge_view(step, first_users_[*used]);
+        } else if (trace_.is_view(step)) {
+            merge_view(step, used == results.end() ? StepId() : first_users_[*used]);
         }
     }
     for (StepId step(trace_.steps.size() - 1); step; --step.index) {
@@ -120,13 +120,13 @@ void Dataflow::merge_steps() {
 void Dataflow::merge_view(StepId step, StepId user) {
     const auto results = trace_.results(step);
     const Feed feed = of(trace_.operands(step).front(), step);
-    // A detach changes nothing to look at, but it cuts the gradient unless the data leaves anyway.
-    const bool idle =
-        results.size() == 1 && binding(results[0]) < 0 &&
-        trace_.window(results[0]) == trace_.window(feed.value) &&
-        (trace_.call(step).op != "aten::detach" || trace_.call(user).kind == StepKind::Escape);
-    if (feed.held || idle) {
-        drawn_as_[step] = feed.step ? feed.step : user;
+    // A detach changes nothing to look at, but it cuts the gradient of the operator that uses it.
+    const bool cuts = trace_.call(step).op == "aten::detach" && user &&
+                      trace_.call(user).kind != StepKind::Escape;
+    const bool idle = results.size() == 1 && binding(results[0]) < 0 &&
+                      trace_.window(results[0]) == trace_.window(feed.value) && !cuts;
+    if (const StepId host = feed.step ? feed.step : user; host && (feed.held || idle)) {
+        drawn_as_[step] = host;
         for (const ValueId result : results) {
             viewed_.emplace(result, feed.value);
         }

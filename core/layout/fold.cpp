@@ -48,8 +48,7 @@ public:
     Graph run(const Openness& open) {
         for (int binding = 0; binding < std::ssize(trace_.bindings); ++binding) {
             if (trace_.bindings[binding].role == Role::Input && families_[binding].empty()) {
-                inputs_[binding] =
-                    graph_.nodes.add({.kind = NodeKind::Input, .bindings = {binding}});
+                add_input(binding);
             }
         }
         add_members(open);
@@ -73,9 +72,15 @@ public:
     }
 
 private:
-    /// Whether a binding needs a pill of its own: it is at fault, or no step makes or reads it.
+    /// Whether a binding needs a pill of its own: it is at fault, or no step makes or reads it
+    /// under
+    /// this name.
     bool stands_out(const Binding& binding) const {
         const Dataflow& dataflow = outline_.dataflow();
+        if (binding.role == Role::Input &&
+            &trace_.bindings[dataflow.binding(binding.value)] != &binding) {
+            return true;
+        }
         const StepId owner = binding.role == Role::Output
                                  ? dataflow.of(binding.value, past_last_).step
                                  : dataflow.first_user(binding.value);
@@ -98,6 +103,16 @@ private:
                 family.clear();
             }
         }
+    }
+
+    /// A tensor that was passed under several names is one pill.
+    void add_input(int binding) {
+        const int first = outline_.dataflow().binding(trace_.bindings[binding].value);
+        NodeId& pill = inputs_[families_[first].empty() ? first : binding];
+        if (!pill) {
+            pill = graph_.nodes.add({.kind = NodeKind::Input});
+        }
+        graph_.nodes[pill].bindings.push_back(binding);
     }
 
     /// Adds the members in the order of the run, and notes which node hides what.

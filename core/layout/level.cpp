@@ -12,6 +12,7 @@ constexpr double kPortMargin = 16;  ///< From a box's side to its first port.
 constexpr double kInletPitch = 16;
 constexpr double kLabelMargin = 7;  ///< From a label to the next edge.
 constexpr double kLeastBandGap = 14;
+constexpr int kMaxStairs = 8;
 
 // An edge that must bend does so at its end, and not at both ends or along the way.
 constexpr int kMinorWeight = 1;
@@ -40,7 +41,10 @@ Wish port_towards(double x, const Rect& box, double aside, double gap) {
 class LevelLayout {
 public:
     explicit LevelLayout(Level& level)
-        : level_(level), leaving_(level.boxes.size()), entering_(level.boxes.size()) {
+        : level_(level),
+          leaving_(level.boxes.size()),
+          entering_(level.boxes.size()),
+          open_count_(std::ranges::count_if(level.boxes, &Level::Box::open)) {
         for (int net = 0; net < std::ssize(level.nets); ++net) {
             if (const int from = level.nets[net].source.box; from != Level::kBorder) {
                 leaving_[from].push_back(net);
@@ -111,7 +115,7 @@ private:
             double labels = 0;
             double widest = 0;
             for (const int net : leaving_[box]) {
-                const double room = level_.nets[net].source.port ? 0 : label_room(level_.nets[net]);
+                const double room = level_.boxes[box].open ? 0 : label_room(level_.nets[net]);
                 labels += room;
                 widest = std::max(widest, room);
             }
@@ -134,10 +138,18 @@ private:
         for (int box = 0; box < count; ++box) {
             const Level::Pin pin = level_.boxes[box].pin;
             anchored_[box] = pin == Level::Pin::Top;
+            // A stub would be far from its user if it had to stand beside an open box.
+            const bool has_stub = std::ranges::any_of(entering_[box], [&](Inlet inlet) {
+                const int from = level_.nets[inlet.net].source.box;
+                return from != Level::kBorder && level_.boxes[from].minor;
+            });
             for (const Inlet inlet : entering_[box]) {
                 const int from = level_.nets[inlet.net].source.box;
                 anchored_[box] = anchored_[box] || from == Level::kBorder || anchored_[from];
-                layer(box) = std::max(layer(box), from == Level::kBorder ? 1 : layer(from) + 1);
+                if (from != Level::kBorder) {
+                    const int drop = has_stub && level_.boxes[from].open ? 2 : 1;
+                    layer(box) = std::max(layer(box), layer(from) + drop);
+                }
             }
             if (box > 0 && !anchored_[box] && entering_[box].empty() && leaving_[box].empty()) {
                 layer(box) = layer(box - 1);
@@ -180,6 +192,8 @@ private:
         return {end.box, kBoxMargin + port - layers_.cells[end.box].width / 2.0};
     }
 
+    bool leads_on(int box) const { return box == Level::kBorder || !leaving_[box].empty(); }
+
     /// Whether a tie should bend so that another at one of its boxes can be straight.
     bool gives_way(const Level::Net& net, int from, int to) const {
         if ((is_box(from) && level_.boxes[from].minor) || (is_box(to) && level_.boxes[to].minor)) {
@@ -188,14 +202,30 @@ private:
         if (!is_box(to)) {
             return net.minor && is_box(from) && net.taps.size() > 1;
         }
+        if (!leads_on(to) && level_.boxes[to].pin == Level::Pin::Free &&
+            std::ranges::any_of(net.taps,
+                                [&](const Level::Tap& tap) { return leads_on(tap.end.box); })) {
+            return true;
+        }
         const bool side_branch = is_box(from) && !anchored_[from] && anchored_[to];
         return entering_[to].size() > 1 && (net.minor || side_branch);
     }
 
+    /// Open boxes that are alike or many line up by their middles. Lined up by their ports, they
+    /// could
+    /// make a staircase.
+    bool form_column(int from, int to) const {
+        if (!is_box(from) || !is_box(to) || !level_.boxes[from].open || !level_.boxes[to].open) {
+            return false;
+        }
+        return layers_.cells[from].width == layers_.cells[to].width || open_count_ > kMaxStairs;
+    }
+
     void add_track(const Level::Net& net) {
         const auto tie = [&](const Stop& from, const Stop& to, int weight) {
-            layers_.ties.push_back({from.cell, to.cell, static_cast<int>(from.x),
-                                    static_cast<int>(to.x),
+            const bool column = form_column(from.cell, to.cell);
+            layers_.ties.push_back({from.cell, to.cell, column ? 0 : static_cast<int>(from.x),
+                                    column ? 0 : static_cast<int>(to.x),
                                     gives_way(net, from.cell, to.cell) ? kMinorWeight : weight});
         };
         Track& track = tracks_.emplace_back();
@@ -236,7 +266,7 @@ private:
     /// Several nets leave a closed box in the order of where they go, each with room for its label.
     void choose_outlets(int box) {
         std::vector<int>& nets = leaving_[box];
-        if (nets.size() < 2 || level_.nets[nets.front()].source.port) {
+        if (nets.size() < 2 || level_.boxes[box].open) {
             return;
         }
         const auto heading = [&](int net) {
@@ -259,7 +289,7 @@ private:
 
     void choose_inlets(int box) {
         std::vector<Inlet>& inlets = entering_[box];
-        if (inlets.empty() || level_.nets[inlets[0].net].taps[inlets[0].tap].end.port) {
+        if (inlets.empty() || level_.boxes[box].open) {
             return;
         }
         const auto origin = [&](Inlet inlet) {
@@ -337,6 +367,7 @@ private:
     Level& level_;
     std::vector<std::vector<int>> leaving_;
     std::vector<std::vector<Inlet>> entering_;
+    std::ptrdiff_t open_count_;
     std::vector<bool> anchored_;  ///< Whether something from above leads to a box.
     Layers layers_;
     int exit_layer_ = 1;

@@ -30,7 +30,8 @@ struct Level {
     enum class Pin : std::uint8_t { Free, Top, Bottom };
 
     struct Box {
-        Rect rect;  ///< The size is given, and the width may grow to hold labels.
+        Rect rect;          ///< The size is given, and the width may grow to hold labels.
+        bool open = false;  ///< Its edges have ports, which were chosen inside it.
         Pin pin = Pin::Free;
         bool minor = false;  ///< It gives way, so that the edges of others stay straight.
     };

@@ -142,15 +142,8 @@ Outline::Part Outline::step_part(StepId step) const {
         return analysis_.depends[value] == Depends::Constant ||
                analysis_.depends[value] == Depends::Shape;
     });
-    // The steps without a box that come just before it count as its part of the run.
-    StepId begin = step;
-    for (StepId before(step.index - 1); before && dataflow_.drawn_as(before) != before &&
-                                        trace_.steps[before].scope == trace_.steps[step].scope;
-         --before.index) {
-        begin = before;
-    }
     return {.member = {.step = step},
-            .begin = begin,
+            .begin = step,
             .end = StepId(step.index + 1),
             .flagged = flagged ? step : StepId(),
             .likeness = std::hash<std::string>()(trace_.call(step).op),
@@ -162,8 +155,11 @@ Outline::Part Outline::step_part(StepId step) const {
 Outline::Part Outline::scope_part(ScopeId scope, std::vector<Part> parts) {
     std::ranges::sort(parts, {}, &Part::begin);
     std::size_t likeness = 0;
-    for (const Part& part : parts) {
+    // Steps without a box count towards the part after them, so that segments leave no gaps.
+    StepId next = scope ? trace_.scopes[scope].begin : StepId(0);
+    for (Part& part : parts) {
         boost::hash_combine(likeness, part.likeness);
+        part.begin = std::exchange(next, part.end);
     }
     Part whole;
     if (scope && parts.size() == 1 && parts.front().member.step) {
@@ -172,16 +168,15 @@ Outline::Part Outline::scope_part(ScopeId scope, std::vector<Part> parts) {
         if (std::ranges::any_of(parts, [](const Part& part) { return bool(part.scope); })) {
             parts = fold_setup(fold_preamble(fold_repeats(parts)));
         }
-        Group group{.kind = scope ? GroupKind::Scope : GroupKind::Root, .scope = scope};
+        Group group{.kind = scope ? GroupKind::Scope : GroupKind::Root,
+                    .scope = scope,
+                    .last_scope = scope};
         whole = add_group(std::move(group), cut(GroupKind::Segment, std::move(parts)));
     }
     if (scope) {
         boost::hash_combine(likeness, trace_.scopes[scope].type);
         boost::hash_combine(likeness, without_digits(local_name(trace_, scope)));
-        if (whole.member.group) {
-            whole.begin = groups_[whole.member.group].begin = trace_.scopes[scope].begin;
-            whole.end = groups_[whole.member.group].end = trace_.scopes[scope].end;
-        }
+        whole.end = trace_.scopes[scope].end;
     }
     whole.scope = scope;
     whole.likeness = likeness;
@@ -191,8 +186,13 @@ Outline::Part Outline::scope_part(ScopeId scope, std::vector<Part> parts) {
 
 Outline::Part Outline::add_group(Group group, std::span<const Part> parts) {
     const GroupId id(groups_.size());
-    group.begin = parts.empty() ? StepId(0) : parts.front().begin;
-    group.end = parts.empty() ? StepId(0) : parts.back().end;
+    if (group.scope) {
+        group.begin = trace_.scopes[group.scope].begin;
+        group.end = trace_.scopes[group.last_scope].end;
+    } else if (!parts.empty()) {
+        group.begin = parts.front().begin;
+        group.end = parts.back().end;
+    }
     group.dead = std::ranges::all_of(parts, &Part::dead);
     // Among the steps of one finding the first is its cause, which says most about a closed box.
     const auto order = [&](StepId step) { return std::pair(finding_at(step), step); };

@@ -30,8 +30,8 @@ enum class GroupKind : std::uint8_t {
 struct Group {
     GroupKind kind = GroupKind::Scope;
     GroupId parent;
-    ScopeId scope;       ///< For a repeat, its first.
-    ScopeId last_scope;  ///< For a repeat.
+    ScopeId scope;       ///< Its scope or the first of a repeat; otherwise none.
+    ScopeId last_scope;  ///< Its scope or the last of a repeat.
     int count = 1;       ///< For a repeat, its scopes.
     StepId begin;
     StepId end;

@@ -165,8 +165,6 @@ void add_wires(Graph& graph, std::vector<Use> uses) {
     take_shared(graph, uses, far);
     take_crowded(graph, uses, far);
     add_stubs(graph, NodeKind::Arrival, &Use::to, far, uses);
-    // An input's name on its stubs is enough to find it by.
-    std::erase_if(far, [&](const Use& use) { return graph.nodes[use.from].is_pill(); });
     add_stubs(graph, NodeKind::Departure, &Use::from, std::move(far), uses);
 
     std::ranges::stable_sort(uses, {}, &Use::from);

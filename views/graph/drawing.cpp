@@ -118,7 +118,7 @@ Selection selectionOf(const Drawing& drawing, NodeId id) {
     // Only scopes can be selected, so other groups are stood for by what they end with.
     const Group& group = drawing.outline->groups()[node.group];
     if (group.scope) {
-        return Selection::ofScope(document, group.last_scope ? group.last_scope : group.scope);
+        return Selection::ofScope(document, group.last_scope);
     }
     return Selection::ofStep(document, StepId(group.end.index - 1));
 }

@@ -86,6 +86,8 @@ void exportGraph(const Graph& graph, const QString& path) {
     contents.open(QIODevice::WriteOnly);
     if (suffix == "svg") {
         writeSvg(graph, contents);
+        // Qt names one font, and a viewer that lacks it would fall back on a serif.
+        contents.buffer().replace("font-family=\"Inter\"", "font-family=\"Inter, sans-serif\"");
     } else if (suffix == "png") {
         writePng(graph, contents);
     } else if (suffix == "pdf") {

@@ -171,8 +171,11 @@ void GraphPanel::showSelection() {
     }
     const auto reveal = [this] {
         if (const NodeId node = canvas_->selected()) {
-            const QRectF box = toQt(canvas_->drawing()->graph.nodes[node].box);
-            canvas_->moveCamera([&](Camera& camera) { camera.reveal(box); });
+            const Drawing& drawing = *canvas_->drawing();
+            canvas_->moveCamera([&](Camera& camera) {
+                camera.reveal(boxWithFinding(drawing, node, workspace_.selection()));
+                camera.reveal(toQt(drawing.graph.nodes[node].box));
+            });
         }
     };
     markSelection();

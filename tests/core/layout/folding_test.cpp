@@ -169,6 +169,14 @@ private slots:
         QCOMPARE(node_titled(graph, "out.cache[7].keys").caption.tag, "· constant");
     }
 
+    void a_tensor_passed_twice_is_one_pill() {
+        Sketch sketch;
+        const ValueId x = sketch.input("query");
+        sketch.trace.bindings.push_back({Role::Input, "key", x, StepId(0)});
+        sketch.step("mm", {x, x});
+        QCOMPARE(edges(folded(sketch, true)), QStringList{"query = key > mm: 2×8"});
+    }
+
     void an_escape_leads_to_where_its_data_came_back() {
         for (const bool certain : {true, false}) {
             Sketch sketch;

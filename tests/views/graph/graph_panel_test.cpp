@@ -250,6 +250,34 @@ private slots:
         QVERIFY(contentsOf(folder_.filePath("model.tgtrace")).startsWith("SQLite"));
     }
 
+    void stubLeadsToItsSource() {
+        const std::string path = folder_.filePath("loop.tgtrace").toStdString();
+        const Tensor given = randn({2, 4});
+        {
+            Recording recording(path);
+            Tensor x = recording.input(given, "x");
+            const Tensor mask = sign(x);
+            for (int i = 0; i < 20; ++i) {
+                x = tanh(x) * mask;
+            }
+            recording.output(x, "out");
+        }
+        const auto loop = std::make_shared<const Document>(path);
+        workspace_->setDocument(loop, Selection::ofStep(*loop, StepId(40)));
+        settle();
+        QVERIFY(!isInView(boxOf("sign")));
+        const Graph& graph = canvas_->drawing()->graph;
+        NodeId stub(graph.nodes.size() - 1);
+        while (stub &&
+               (graph.nodes[stub].kind != NodeKind::Arrival || !isInView(canvas_->boxOf(stub)))) {
+            --stub.index;
+        }
+        QVERIFY(stub);
+        click(canvas_->boxOf(stub).center().toPoint());
+        QCOMPARE(workspace_->selection().step, StepId(0));
+        QVERIFY(isInView(boxOf("sign")));
+    }
+
     void emptyTraceSaysSo() {
         Recording(folder_.filePath("empty.tgtrace").toStdString()).finish();
         workspace_->setDocument(
