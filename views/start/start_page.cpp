@@ -4,6 +4,7 @@
 #include <QFileInfo>
 #include <QLabel>
 #include <QPushButton>
+#include <QShortcut>
 #include <QStandardItemModel>
 #include <QVBoxLayout>
 
@@ -58,9 +59,17 @@ void addSection(QVBoxLayout& column, const QString& title, RowView* list) {
 
 /// Calls `pick` on one click or on Enter.
 template <typename Pick>
-void onPick(RowView* list, Pick pick) {
+void onPick(RowView* list, const Pick& pick) {
     QObject::connect(list, &RowView::clicked, list, pick);
-    QObject::connect(list, &RowView::activated, list, pick);
+    // `activated` would pick a second time on a double click.
+    auto* enter = new QShortcut(list);
+    enter->setKeys({Qt::Key_Return, Qt::Key_Enter});
+    enter->setContext(Qt::WidgetShortcut);
+    QObject::connect(enter, &QShortcut::activated, list, [list, pick] {
+        if (list->currentIndex().isValid()) {
+            pick(list->currentIndex());
+        }
+    });
 }
 
 RowView* exampleList(const QList<QAction*>& examples) {

@@ -9,6 +9,9 @@ class StepStatus : public RichText {
 public:
     explicit StepStatus(Workspace& workspace);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void refresh();
 

@@ -21,7 +21,7 @@ public:
     /// Where a cell is drawn.
     QRectF rectOf(const QModelIndex& index) const;
 
-    QSize minimumSizeHint() const override { return {100, std::min(maximumHeight(), 64)}; }
+    QSize minimumSizeHint() const override { return {100, std::min(maximumHeight(), 96)}; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;

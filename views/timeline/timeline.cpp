@@ -134,7 +134,7 @@ void Timeline::drawSegment(QPainter& painter, const Segment& segment) const {
     const Trace& trace = workspace_.document()->trace();
     box.adjust(6, 0, -3, 0);
     const auto fits = [&](const QString& text) {
-        return painter.fontMetrics().horizontalAdvance(text) < box.width();
+        return painter.fontMetrics().horizontalAdvance(text) + 2 < box.width();
     };
     // As much of the end of its path as fits.
     QString name = QString::fromUtf8(local_name(trace, segment.scope));

@@ -250,11 +250,14 @@ private slots:
         QVERIFY(user_->widget("Recent traces").isVisible());
         user_->clickRow("Recent traces", "nested.tgtrace");
         user_->chooseFromMenu("Backtrace");
+        user_->window().resize(780, 700);
         user_->window().close();
 
         user_.reset();
-        user_ = std::make_unique<WindowDriver>(path("window.ini"));
-        user_->clickRow("Recent traces", "nested.tgtrace");
+        user_ = std::make_unique<WindowDriver>(path("window.ini"), QSize());
+        QCOMPARE(user_->window().height(), 700);
+        user_->widget("Recent traces").setFocus(Qt::TabFocusReason);
+        user_->press(Qt::Key_Return);
         QCOMPARE(user_->selectedRow("Outputs"), "y");
         QVERIFY(!user_->widget("Backtrace").isVisible());
         user_->chooseFromMenu("Reset Layout");
