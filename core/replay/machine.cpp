@@ -13,10 +13,6 @@
 namespace traceglass {
 namespace {
 
-bool is_read(Access access) {
-    return access != Access::Shape && access != Access::Write;
-}
-
 /// What a method such as `item` or `__bool__` gives for `tensor`, in the type of `recorded`.
 Literal convert_like(const Literal& recorded, const Tensor& tensor) {
     const Element element = element_at(tensor, Dims(tensor.rank(), 0));
@@ -73,15 +69,19 @@ bool Machine::gather_operands(StepId step) {
 }
 
 bool Machine::has_kernel(StepId step) {
-    windows_.clear();
-    for (const ValueId operand : trace_.operands(step)) {
-        const Window& window = trace_.window(operand);
-        if (window.conjugate || window.negative) {
-            return false;
-        }
-        windows_.push_back(&window);
+    const auto window_of = [&](ValueId value) { return trace_.values[value].window; };
+    StepId& earlier = supported_[trace_.steps[step].call];
+    if (earlier && std::ranges::equal(trace_.operands(step), trace_.operands(earlier), {},
+                                      window_of, window_of)) {
+        return true;
     }
-    return kernels::supports(trace_.call(step), windows_);
+    std::vector<const Window*> windows;
+    for (const ValueId operand : trace_.operands(step)) {
+        windows.push_back(&trace_.window(operand));
+    }
+    const bool supported = kernels::supports(trace_.call(step), windows);
+    earlier = supported ? step : earlier;
+    return supported;
 }
 
 Execution Machine::give_up(StepId step, std::string reason) {

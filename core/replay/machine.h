@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/replay/memory.h"
@@ -45,7 +46,8 @@ private:
     const Trace& trace_;
     Memory memory_;
     std::vector<Tensor> operands_;
-    std::vector<const Window*> windows_;
+    /// For each call, the last step for which there was a kernel.
+    std::unordered_map<CallId, StepId> supported_;
 };
 
 }  // namespace traceglass

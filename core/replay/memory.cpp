@@ -24,6 +24,12 @@ bool same_geometry(const Window& a, const Window& b) {
     return true;
 }
 
+/// Whether a window covers every byte of a storage of `size` bytes.
+bool covers(const Window& window, std::int64_t size) {
+    return window.is_contiguous() ? window.numel() * element_size(window.dtype) == size
+                                  : Region(window) == Region(ByteRange{0, size});
+}
+
 /// Copies `range` of a storage from `recorded`, whose own storage starts at `first`.
 void copy_range(Storage& storage, ByteRange range, const Tensor& recorded, std::int64_t first) {
     std::memcpy(storage.data() + range.begin, recorded.bytes() + (range.begin - first),
@@ -56,7 +62,7 @@ Tensor Memory::view(Held& held, ValueId value) {
 bool Memory::adopt(Held& held, ValueId value, const Tensor& tensor) {
     const Window& window = trace_.window(value);
     if (held.storage || !same_geometry(tensor.window(), window) ||
-        Region(window) != Region(ByteRange{0, trace_.version(value).size})) {
+        !covers(window, trace_.version(value).size)) {
         return false;
     }
     held.storage = tensor.storage();
@@ -147,7 +153,7 @@ bool Memory::restore(ValueId value) {
 void Memory::mark(ValueId value, Standing standing) {
     Held& storage = held(value);
     const Region region(trace_.window(value));
-    const bool is_whole = region == Region(ByteRange{0, trace_.version(value).size}) &&
+    const bool is_whole = covers(trace_.window(value), trace_.version(value).size) &&
                           storage.standing != Standing::Reshaped;
     storage.standing = is_whole ? standing : std::max(storage.standing, standing);
     if (standing != Standing::Unavailable) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <ranges>
 
 #include "core/kernels/kernels.h"
 #include "core/ops/labels.h"
@@ -16,6 +17,11 @@ namespace traceglass {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+// Small results are compared in batches, because reading the file after each small step would push
+// the kernels out of the processor's caches.
+constexpr std::int64_t kMostUncheckedBytes = 256 * 1024;
+constexpr std::int64_t kResultOverhead = 256;
 
 Tensor converted(const Tensor& tensor, ScalarType dtype) {
     Tensor result = Tensor::allocate(dtype, tensor.sizes());
@@ -76,6 +82,7 @@ public:
             }
             run_step(step);
         }
+        compare_queued();
         const auto spent =
             Clock::now() - start - comparing_time_ - machine_.memory().reading_time();
         result_.seconds = std::chrono::duration<double>(spent).count();
@@ -89,6 +96,14 @@ private:
         Tensor contents;
     };
 
+    /// A result that has yet to be compared with the recording; without a value, a step that
+    /// departed from it in another way.
+    struct Unchecked {
+        StepId step;
+        ValueId value;
+        Tensor tensor;
+    };
+
     template <typename Visit>
     void for_each_storage(StepId step, Visit visit) const {
         for (const auto values : {trace_.operands(step), trace_.results(step)}) {
@@ -100,6 +115,7 @@ private:
 
     void apply_edits(StepId step) {
         for (; !edits_.empty() && edits_.begin()->first == step; edits_.erase(edits_.begin())) {
+            compare_queued();
             const Edit& edit = edits_.begin()->second;
             Memory& memory = machine_.memory();
             if (Region(trace_.window(edit.value)).packed_size() >=
@@ -140,6 +156,13 @@ private:
     }
 
     void run_step(StepId step) {
+        const auto overwrites = [&](ValueId result) {
+            return trace_.version(result).step == step && trace_.version(result).parent &&
+                   is_queued(trace_.version(result).storage);
+        };
+        if (std::ranges::any_of(trace_.results(step), overwrites)) {
+            compare_queued();
+        }
         const Execution execution = machine_.run(step);
         ++(execution.outcome == Outcome::Computed ? result_.computed
            : execution.outcome == Outcome::Reused ? result_.reused
@@ -155,10 +178,9 @@ private:
         const Call& call = trace_.call(step);
         const bool lets_data_out = call.kind == StepKind::Escape || call.kind == StepKind::Branch;
         if (!execution.follows_change && (execution.ran_kernel || !execution.departure.empty())) {
-            const auto start = Clock::now();
-            compare(step, execution);
-            comparing_time_ += Clock::now() - start;
-        } else if (lets_data_out && !call.traits.internal && !execution.departure.empty()) {
+            queue_comparison(step, execution);
+        } else if (lets_data_out && !(call.traits.internal && call.kind == StepKind::Escape) &&
+                   !execution.departure.empty()) {
             result_.broken.push_back({step, label(call) + " " + execution.departure});
         }
         for_each_storage(step, [&](StorageId storage) {
@@ -168,19 +190,40 @@ private:
         });
     }
 
-    void compare(StepId step, const Execution& execution) {
-        const auto differs = [&](ValueId result) {
-            const std::optional<Tensor> recorded = file_.read(result);
-            const Tensor computed = machine_.memory().get(result, true);
-            return recorded && computed.defined() &&
-                   find_difference(file_, step, computed, *recorded);
-        };
-        if (execution.departure.empty() && std::ranges::none_of(trace_.results(step), differs)) {
-            return;
+    bool is_queued(StorageId storage) const {
+        return std::ranges::any_of(unchecked_ | std::views::reverse, [&](const Unchecked& result) {
+            return result.value && trace_.version(result.value).storage == storage;
+        });
+    }
+
+    void queue_comparison(StepId step, const Execution& execution) {
+        for (const ValueId result : trace_.results(step)) {
+            unchecked_.push_back({step, result, machine_.memory().get(result, true)});
+            unchecked_bytes_ += kResultOverhead + trace_.version(result).size;
         }
-        if (const ReplayedStep alone = replay_step(file_, step); alone.mismatch) {
-            result_.mismatches.push_back({step, alone.difference});
+        if (!execution.departure.empty()) {
+            unchecked_.push_back({step});
         }
+        if (unchecked_bytes_ > kMostUncheckedBytes) {
+            compare_queued();
+        }
+    }
+
+    /// A result that differs may only have inherited rounding, so its step is run again alone.
+    void compare_queued() {
+        const auto start = Clock::now();
+        StepId judged;
+        for (const auto& [step, value, tensor] : unchecked_) {
+            if (step != judged && (!value || find_difference(file_, step, value, tensor))) {
+                judged = step;
+                if (const ReplayedStep alone = replay_step(file_, step); alone.mismatch) {
+                    result_.mismatches.push_back({step, alone.difference});
+                }
+            }
+        }
+        comparing_time_ += Clock::now() - start;
+        unchecked_.clear();
+        unchecked_bytes_ = 0;
     }
 
     const TraceFile& file_;
@@ -191,6 +234,8 @@ private:
     std::multimap<StepId, Edit> edits_;
     std::multimap<StepId, std::pair<ValueId, std::size_t>> outputs_;
     std::map<std::string, std::size_t> gaps_;
+    std::vector<Unchecked> unchecked_;
+    std::int64_t unchecked_bytes_ = 0;
     Clock::duration comparing_time_{};
     Replay result_;
 };

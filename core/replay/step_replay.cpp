@@ -14,10 +14,8 @@ ReplayedStep replay_step(const TraceFile& file, StepId step) {
     for (const ValueId result : trace.results(step)) {
         const Tensor tensor = machine.memory().get(result, true);
         replayed.results.push_back(tensor);
-        if (execution.ran_kernel && tensor.defined() && replayed.difference.empty()) {
-            if (const std::optional<Tensor> recorded = file.read(result)) {
-                replayed.difference = find_difference(file, step, tensor, *recorded).value_or("");
-            }
+        if (execution.ran_kernel && replayed.difference.empty()) {
+            replayed.difference = find_difference(file, step, result, tensor).value_or("");
         }
     }
 

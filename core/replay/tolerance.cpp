@@ -9,7 +9,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/kernels/kernels.h"
 #include "core/ops/labels.h"
+#include "core/tensor/error.h"
 #include "core/tensor/printing.h"
 
 namespace traceglass {
@@ -35,12 +37,17 @@ bool same_bytes(const Tensor& a, const Tensor& b, std::int64_t first, std::int64
 }
 
 struct Gap {
-    double size = 0;
+    double size = 0;  ///< Beyond what the element's own magnitude allows.
     std::int64_t position = 0;
-    double largest = 0;  ///< The largest finite magnitude in the recording.
+    double largest = 0;  ///< The largest ordinary magnitude in the recording.
 };
 
-Gap widest_gap(const Tensor& computed, const Tensor& recorded) {
+/// A mask adds the lowest finite number, which says nothing about the scale of the other elements.
+bool is_ordinary(double value, ScalarType dtype) {
+    return std::abs(value) < (dtype == ScalarType::Half ? 0x1p15 : 0x1p120);
+}
+
+Gap widest_gap(const Tensor& computed, const Tensor& recorded, double allowed) {
     Gap gap;
     if (!is_floating(recorded.dtype())) {
         while (same_bytes(computed, recorded, gap.position, 1)) {
@@ -58,8 +65,11 @@ Gap widest_gap(const Tensor& computed, const Tensor& recorded) {
             for (const double actual : ours) {
                 const double wanted = *expected++;
                 double size = std::abs(actual - wanted);
-                if (std::isfinite(size)) {
+                if (is_ordinary(wanted, recorded.dtype())) {
                     gap.largest = std::max(gap.largest, std::abs(wanted));
+                }
+                if (std::isfinite(size)) {
+                    size -= allowed * std::abs(wanted);
                 } else {
                     size = actual == wanted || (std::isnan(actual) && std::isnan(wanted))
                                ? 0
@@ -124,13 +134,40 @@ double size_of_terms(const TraceFile& file, StepId step) {
     return size;
 }
 
-Dims index_of(std::int64_t position, const Dims& sizes) {
-    Dims index(sizes.size());
-    for (std::size_t dim = sizes.size(); dim-- > 0;) {
-        index[dim] = position % sizes[dim];
-        position /= sizes[dim];
+/// Among equal elements, a sort that is not stable may give the index of any.
+bool picks_equal_elements(const TraceFile& file, StepId step, ValueId result,
+                          const Tensor& computed, const Tensor& recorded) {
+    const Call& call = file.trace().call(step);
+    const Argument* stable = call.find("stable");
+    if ((call.op != "aten::sort" && call.op != "aten::topk") ||
+        result != file.trace().results(step).back() ||
+        (stable != nullptr && stable->value == Literal(true))) {
+        return false;
     }
-    return index;
+    const std::optional<Tensor> self = file.read(file.trace().operands(step).front());
+    const Argument* dim = call.find("dim");
+    const Call gather{
+        .op = "aten::gather",
+        .arguments = {{"self", Slot{0}},
+                      {"dim", dim != nullptr ? dim->value : Literal(std::int64_t{-1})},
+                      {"index", Slot{1}}}};
+    const Call equal{.op = "aten::allclose",
+                     .arguments = {{"self", Slot{0}},
+                                   {"other", Slot{1}},
+                                   {"rtol", 0.0},
+                                   {"atol", 0.0},
+                                   {"equal_nan", true}}};
+    const auto picked = [&](const Tensor& indices) {
+        return kernels::run(gather, std::array{*self, indices}).tensors.front();
+    };
+    try {
+        return self &&
+               kernels::run(equal, std::array{picked(computed), picked(recorded)}).returned ==
+                   Literal(true);
+    } catch (const Error&) {
+        // The recorded indices are out of range.
+        return false;
+    }
 }
 
 }  // namespace
@@ -140,16 +177,28 @@ bool is_identical(const Tensor& a, const Tensor& b) {
            same_bytes(flattened(a), flattened(b), 0, a.numel());
 }
 
-std::optional<std::string> find_difference(const TraceFile& file, StepId step,
-                                           const Tensor& computed, const Tensor& recorded) {
+std::optional<std::string> find_difference(const TraceFile& file, StepId step, ValueId result,
+                                           const Tensor& computed) {
+    const std::optional<Tensor> contents = file.read(result);
+    if (!contents || !computed.defined()) {
+        return std::nullopt;
+    }
+    const Tensor& recorded = *contents;
+    if (computed.sizes() != recorded.sizes()) {
+        return fmt::format("its result is a {}, and was recorded as a {}",
+                           type_name(computed.window()), type_name(recorded.window()));
+    }
     const Tensor ours = flattened(computed);
     const Tensor theirs = flattened(recorded);
     if (is_identical(ours, theirs)) {
         return std::nullopt;
     }
     const Call& call = file.trace().call(step);
-    const Gap gap = widest_gap(ours, theirs);
+    if (picks_equal_elements(file, step, result, computed, recorded)) {
+        return std::nullopt;
+    }
     const double allowed = allowance(call, recorded.window());
+    const Gap gap = widest_gap(ours, theirs, allowed);
     // Below this, one side may have flushed to zero.
     const double tiny = recorded.dtype() == ScalarType::Half ? 0x1p-23 : 0x1p-125;
     if (gap.size <= allowed * gap.largest + tiny ||

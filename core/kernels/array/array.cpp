@@ -232,7 +232,11 @@ Array Array::reshape(const Dims& shape) const {
     return view ? *std::move(view) : *packed().try_view(shape);
 }
 
-Array Array::to(ScalarType type) const {
+Array Array::to(ScalarType type) && {
+    return type == dtype ? std::move(*this) : clone(type);
+}
+
+Array Array::to(ScalarType type) const& {
     return type == dtype ? *this : clone(type);
 }
 

@@ -74,7 +74,8 @@ public:
 
     /// Each returns this array, or a view of it, if that will do, and else a copy.
     Array reshape(const Dims& shape) const;
-    Array to(ScalarType type) const;
+    Array to(ScalarType type) const&;
+    Array to(ScalarType type) &&;
     Array packed() const { return packed(dtype); }
     Array packed(ScalarType type) const;
     Array in_format(MemoryFormat format, ScalarType type) const;

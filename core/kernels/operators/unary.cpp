@@ -67,7 +67,7 @@ void define_real_functions(Table& table) {
     add("asinh", [](auto x) { return std::asinh(x); });
     add("atan", [](auto x) { return std::atan(x); });
     add("atanh", [](auto x) { return std::atanh(x); });
-    add("cos", [](auto x) { return std::cos(x); });
+
     add("cosh", [](auto x) { return std::cosh(x); });
     add("deg2rad", [](auto x) { return x * (std::numbers::pi / 180); });
 
@@ -86,7 +86,7 @@ void define_real_functions(Table& table) {
     add("rad2deg", [](auto x) { return x * (180 / std::numbers::pi); });
     add("reciprocal", [](auto x) { return 1 / x; });
     add("rsqrt", [](auto x) { return 1 / std::sqrt(x); });
-    add("sin", [](auto x) { return std::sin(x); });
+
     add("sinc", [](auto x) {
         const auto angle = std::numbers::pi_v<decltype(x)> * x;
         return x == 0 ? 1 : std::sin(angle) / angle;
@@ -94,15 +94,20 @@ void define_real_functions(Table& table) {
     add("sinh", [](auto x) { return std::sinh(x); });
     add("sqrt", [](auto x) { return std::sqrt(x); });
     add("tan", [](auto x) { return std::tan(x); });
-    add_pointwise(table, "erf", "self",
-                  vectorized(simd::routines().erf, [](double x) { return std::erf(x); }),
-                  Yields::Floating);
-    add_pointwise(table, "log", "self",
-                  vectorized(simd::routines().log, [](double x) { return std::log(x); }),
-                  Yields::Floating);
-    add_pointwise(table, "exp", "self", exp_formula(), Yields::Floating);
-    add_pointwise(table, "tanh", "self", tanh_formula(), Yields::Floating);
     table.add("logit", "self eps=None", logit);
+}
+
+void define_vectorized(Table& table) {
+    const auto add = [&](std::string_view name, const Formula& formula) {
+        add_pointwise(table, name, "self", formula, Yields::Floating);
+    };
+    const simd::Routines& routines = simd::routines();
+    add("cos", vectorized(routines.cos, [](double x) { return std::cos(x); }));
+    add("erf", vectorized(routines.erf, [](double x) { return std::erf(x); }));
+    add("exp", exp_formula());
+    add("log", vectorized(routines.log, [](double x) { return std::log(x); }));
+    add("sin", vectorized(routines.sin, [](double x) { return std::sin(x); }));
+    add("tanh", tanh_formula());
 }
 
 void define_rounding(Table& table) {
@@ -130,6 +135,7 @@ Formula tanh_formula() {
 
 void define_unary(Table& table) {
     define_real_functions(table);
+    define_vectorized(table);
     define_rounding(table);
     add_pointwise(table, "abs", "self", on_numbers([](auto x) { return std::abs(x); }),
                   Yields::Numeric);

@@ -18,18 +18,22 @@ template <typename... Rest>
     }
 }
 
+// For magnitudes below 2^22: the sum has no bits left for a fraction.
+inline Vector round(Vector x) {
+    return (x + 0x1.8p23F) - 0x1.8p23F;
+}
+
 inline Vector power_of_two(Integers exponent) {
     return reinterpret_cast<Vector>((exponent + 127) << 23);
 }
 
 // exp(x) = 2^n exp(r) with |r| <= ln(2) / 2, where the Taylor series is exact after eight terms.
 [[gnu::always_inline]] inline Vector exp(Vector x) {
-    constexpr float kRounder = 0x1.8p23F;
     // Masked scores vanish without the slow arithmetic of an underflow. NaN passes both tests.
     const Integers vanishes = x < -104.0F;
     x = vanishes ? Vector{} : x;
     x = x > 89.0F ? splat(89.0F) : x;
-    const Vector n = (x * 0x1.715476p0F + kRounder) - kRounder;
+    const Vector n = round(x * 0x1.715476p0F);
     const Vector r = x - n * kLn2High - n * kLn2Low;
     const Vector series = polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120,
                                      1.0F / 720, 1.0F / 5040);
@@ -80,6 +84,34 @@ inline Vector log(Vector x) {
     const Vector unusual =
         x == 0.0F ? splat(-kInfinity) : (x < 0.0F ? splat(__builtin_nanf("")) : x);
     return x > 0.0F && x < kInfinity ? result : unusual;
+}
+
+// The sine of x + `QuarterTurns` π/2. The argument is reduced in double precision, with π in two
+// parts of which the first can be multiplied without rounding.
+template <int QuarterTurns>
+Vector shifted_sine(Vector x) {
+    using Doubles = double __attribute__((vector_size(kLanes * sizeof(double))));
+    constexpr float kPhase = 0.5F * QuarterTurns;
+    constexpr float kLargest = 0x1p18F;
+    const Vector half_turns = round(x * 0.318309886F + kPhase);
+    const Doubles n = __builtin_convertvector(half_turns - kPhase, Doubles);
+    const Vector r = __builtin_convertvector(
+        __builtin_convertvector(x, Doubles) - n * 0x1.921fb544p1 - n * 0x1.0b4611a626331p-33,
+        Vector);
+    const Vector series = r * polynomial(r * r, 1.0F, -1.0F / 6, 1.0F / 120, -1.0F / 5040,
+                                         1.0F / 362880, -1.0F / 39916800, 1 / 6227020800.0F);
+    Vector result = (__builtin_convertvector(half_turns, Integers) & 1) != 0 ? -series : series;
+    // The series can round to just above 1.
+    result = result > 1.0F ? splat(1) : (result < -1.0F ? splat(-1) : result);
+    if (fold(larger(magnitude(x), Vector{}), larger) > kLargest) [[unlikely]] {
+        for (int lane = 0; lane < kLanes; ++lane) {
+            if (__builtin_fabsf(x[lane]) > kLargest) {
+                result[lane] =
+                    QuarterTurns == 0 ? __builtin_sinf(x[lane]) : __builtin_cosf(x[lane]);
+            }
+        }
+    }
+    return result;
 }
 
 // erfc(|x|), by formula 7.1.26 of Abramowitz and Stegun.

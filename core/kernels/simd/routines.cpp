@@ -93,6 +93,8 @@ extern constinit const Routines kRoutines{
     .normalize = normalize,
     .exp = apply<exp, 0>,
     .log = apply<log, 0>,
+    .sin = apply<shifted_sine<0>, 0>,
+    .cos = apply<shifted_sine<1>, 0>,
     .erf = apply<erf, 0>,
     .tanh = apply<tanh, 0>,
     .sigmoid = apply<sigmoid, 0>,

@@ -63,6 +63,8 @@ struct Routines {
     /// Each takes the parameters of the operator with its name.
     BlockLoop exp;
     BlockLoop log;
+    BlockLoop sin;
+    BlockLoop cos;
     BlockLoop erf;
     BlockLoop tanh;
     BlockLoop sigmoid;

@@ -150,8 +150,8 @@ private slots:
     // The Double forms call the C library.
     void vectorFunctionsAgreeWithTheirDoubleForms() {
         const Numbers inputs = all_kinds_of_floats();
-        for (const std::string name :
-             {"exp", "log", "erf", "tanh", "sigmoid", "silu", "mish", "gelu", "elu", "softplus"}) {
+        for (const std::string name : {"exp", "log", "sin", "cos", "erf", "tanh", "sigmoid", "silu",
+                                       "mish", "gelu", "elu", "softplus"}) {
             const auto apply = [&](ScalarType dtype) {
                 return numbers(run(name, {{"self", tensor({std::ssize(inputs)}, inputs, dtype)}}));
             };

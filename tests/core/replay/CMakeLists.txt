@@ -1,0 +1,1 @@
+traceglass_test(replay LINK traceglass::replay traceglass::record traceglass::test_calls)
