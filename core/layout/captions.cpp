@@ -243,7 +243,10 @@ std::string_view shared_path(const Trace& trace, const std::vector<int>& binding
         const std::string_view name = trace.bindings[binding].name;
         const auto same = std::ranges::mismatch(path, name).in1 - path.begin();
         if (same < std::ssize(path)) {
-            path = path.substr(0, path.find_last_of(".[", same));
+            // A dot within brackets is part of a key.
+            const std::size_t cut = path.find_last_of(".[", same);
+            const std::size_t bracket = path.find_last_of("[]", cut);
+            path = path.substr(0, bracket < cut && path[bracket] == '[' ? bracket : cut);
         }
     }
     return path;

@@ -18,8 +18,8 @@ namespace {
 constexpr int kLeastFamily = 4;
 constexpr int kLeastPlainList = 9;  ///< A short tuple is no family: its members are unlike.
 
-/// What names in a list have in common: `out.cache[` for `out.cache[3].keys`. Empty if it is in no
-/// list.
+/// What names in a list have in common: `out.cache[` for `out.cache[3].keys`. Outside a list it
+/// is the outermost container, `out.` or `out[`, and empty if there is none.
 std::string family_of(std::string_view name) {
     std::string family;
     std::size_t length = 0;
@@ -31,7 +31,7 @@ std::string family_of(std::string_view name) {
             at = end;
         }
     }
-    family.resize(length);
+    family.resize(length > 0 ? length : name.find_first_of(".[") + 1);
     return family;
 }
 

@@ -6,10 +6,10 @@
 #include <QToolTip>
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include "core/layout/captions.h"
 #include "views/controls/markup.h"
@@ -24,6 +24,18 @@ constexpr int kInset = 12;
 constexpr double kKeyStep = 60;
 constexpr double kZoomPerNotch = 1.15;
 constexpr double kWireReach = 4;
+constexpr std::size_t kLongLine = 100;
+
+QString toolTipOf(const std::vector<std::string>& lines) {
+    const bool wraps =
+        std::ranges::any_of(lines, [](const std::string& line) { return line.size() > kLongLine; });
+    std::string html = "<b>" + markup::text(lines.front()) + "</b>";
+    for (const std::string& line : std::span(lines).subspan(1)) {
+        html += "<br>" + markup::text(line);
+    }
+    return QString::fromStdString(
+        fmt::format("<p style='white-space: {}'>{}</p>", wraps ? "pre-wrap" : "pre", html));
+}
 
 }  // namespace
 
@@ -148,7 +160,7 @@ QString GraphCanvas::toolTipAt(const QPointF& point) const {
     } else if (const Wire* wire = wireAt(point)) {
         lines = describe(*drawing_->outline, *wire);
     }
-    return lines.empty() ? QString() : markup::toolTip(fmt::format("{}", fmt::join(lines, "\n")));
+    return lines.empty() ? QString() : toolTipOf(lines);
 }
 
 void GraphCanvas::hover(NodeId node) {

@@ -169,6 +169,17 @@ private slots:
         QCOMPARE(node_titled(graph, "out.cache[7].keys").caption.tag, "· constant");
     }
 
+    void a_long_dict_of_outputs_shares_a_pill() {
+        Sketch sketch;
+        ValueId x = sketch.input("x");
+        for (int i = 0; i < 10; ++i) {
+            x = sketch.block(fmt::format("h.{}", i), x);
+            sketch.output(fmt::format("out['h.{}']", i), x);
+        }
+        QCOMPARE(titles(folded(sketch, false), NodeKind::Output), QStringList{"out"});
+        QCOMPARE(titles(folded(sketch, true), NodeKind::Output).at(3), "out['h.3']");
+    }
+
     void a_tensor_passed_twice_is_one_pill() {
         Sketch sketch;
         const ValueId x = sketch.input("query");
