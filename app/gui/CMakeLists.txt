@@ -18,7 +18,8 @@ traceglass_library(window
         traceglass::stepping_view
         traceglass::steps_view
         traceglass::tensor_view
-        traceglass::timeline_view)
+        traceglass::timeline_view
+    PRIVATE traceglass::rewrite)
 
 add_executable(traceglass-gui command_line.cpp main.cpp)
 target_link_libraries(traceglass-gui PRIVATE traceglass::window)

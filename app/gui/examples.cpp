@@ -2,9 +2,11 @@
 
 #include <QAction>
 #include <QCoreApplication>
-#include <QDir>
 #include <QProcess>
 #include <QStandardPaths>
+
+#include "app/gui/preferences.h"
+#include "core/tensor/error.h"
 
 namespace traceglass {
 namespace {
@@ -55,11 +57,12 @@ bool Examples::isRunning() const {
 }
 
 void Examples::run(const QString& program, const QString& name) {
-    const QDir cache(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
-    if (!cache.mkpath(".")) {
-        emit failed(tr("cannot create the folder %1").arg(cache.path()));
-    } else if (!isRunning()) {
-        process_->start(program, {cache.filePath(name + ".tgtrace")});
+    try {
+        if (!isRunning()) {
+            process_->start(program, {cachePath(name + ".tgtrace")});
+        }
+    } catch (const Error& error) {
+        emit failed(error.what());
     }
 }
 

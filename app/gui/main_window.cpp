@@ -12,7 +12,9 @@
 
 #include "app/gui/examples.h"
 #include "app/gui/trace_page.h"
+#include "core/rewrite/out_of_place.h"
 #include "core/tensor/error.h"
+#include "core/tensor/printing.h"
 #include "views/banner/banner.h"
 #include "views/controls/icons.h"
 #include "views/controls/markup.h"
@@ -43,6 +45,16 @@ Opened readTrace(const QString& path, const QString& ref) {
     return opened;
 }
 
+std::string describeOutOfPlace(const std::string& original, const std::vector<StepId>& writers) {
+    const std::string html = "This is the out-of-place form of " + markup::text(original) + ". ";
+    if (writers.empty()) {
+        return html + "No step writes in place.";
+    }
+    return html + count_text(std::ssize(writers), "step") + " must still write in place, from " +
+           markup::stepLink(writers.front(), fmt::format("step {}", writers.front().index)) +
+           " on.";
+}
+
 QString droppedPath(const QDropEvent& event) {
     const QList<QUrl> urls = event.mimeData()->urls();
     return urls.size() == 1 ? urls.first().toLocalFile() : QString();
@@ -62,7 +74,7 @@ MainWindow::MainWindow(Preferences& preferences)
       opening_(new Job(this)),
       examples_(new Examples(this)),
       tracePage_(new TracePage(workspace_)),
-      notice_(new Callout(Callout::Shape::Bar, tr("Message"))) {
+      notice_(new Callout(Callout::Shape::Bar, tr("Message"), &workspace_)) {
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     addPages(*addMenusAndToolBar());
@@ -112,20 +124,25 @@ void MainWindow::addPages(QAction& openAction) {
     pages_->addWidget(trace);
 }
 
-void MainWindow::open(const QString& path, const QString& ref) {
+/// Says what is being done, if it is still being done after a moment.
+void MainWindow::announceOpening(const std::string& activity) {
     notice_->hide();
+    QTimer::singleShot(250, this, [this, activity] {
+        if (opening_->isPending()) {
+            notice_->display(Severity::Note, activity);
+        }
+    });
+}
+
+void MainWindow::open(const QString& path, const QString& ref) {
+    announceOpening("Reading the trace…");
     if (!isVisible()) {
         // It would only flash by.
         startPage_->hide();
     }
-    QTimer::singleShot(250, this, [this] {
-        if (opening_->isPending()) {
-            notice_->display(Severity::Note, "Reading the trace…");
-        }
-    });
+
     opening_->run([path, ref] { return readTrace(path, ref); },
                   [this, path](const Opened& result) {
-                      notice_->hide();
                       preferences_.addRecentFile(path);
                       workspace_.setDocument(result.document, result.selection);
                       if (!result.complaint.isEmpty()) {
@@ -133,6 +150,25 @@ void MainWindow::open(const QString& path, const QString& ref) {
                       }
                       emit opened();
                   });
+}
+
+void MainWindow::openOutOfPlace() {
+    if (opening_->isPending()) {
+        return;
+    }
+    announceOpening("Making the out-of-place form…");
+    opening_->run(
+        [original = workspace_.document()] {
+            // Always the same file, since each is as large as its trace.
+            const std::string path = cachePath("out-of-place.tgtrace").toStdString();
+            const std::vector<StepId> writers = save_out_of_place(original->file, path);
+            return std::pair(std::make_shared<const Document>(path),
+                             describeOutOfPlace(original->file.path().filename(), writers));
+        },
+        [this](const auto& result) {
+            workspace_.setDocument(result.first);
+            notice_->display(Severity::Note, result.second);
+        });
 }
 
 void MainWindow::exportGraph(const QString& path) {
@@ -167,6 +203,7 @@ void MainWindow::askToExportGraph() {
 }
 
 void MainWindow::showDocument() {
+    notice_->hide();
     const auto& document = workspace_.document();
     setWindowFilePath(document ? QString::fromStdString(document->file.path()) : QString());
     toolBar_->setVisible(document != nullptr);

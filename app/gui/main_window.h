@@ -59,6 +59,8 @@ private:
     QAction* addMenusAndToolBar();
 
     void addPages(QAction& openAction);
+    void announceOpening(const std::string& activity);
+    void openOutOfPlace();
     void askToOpen();
     void askToExportGraph();
     void showDocument();

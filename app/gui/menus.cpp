@@ -71,6 +71,7 @@ QAction* MainWindow::addFileMenu() {
     QMenu* examples = menu->addMenu(tr("Open E&xample"));
     examples->addActions(examples_->actions());
     examples->setEnabled(!examples->isEmpty());
+    needingTrace(menu->addAction(tr("Open Out-of-&Place Form"), this, &MainWindow::openOutOfPlace));
     menu->addSeparator();
     needingTrace(menu->addAction(tr("Export &Graph…"), this, &MainWindow::askToExportGraph));
     menu->addAction(tracePage_->tensor().exportAction());

@@ -1,6 +1,10 @@
 #include "app/gui/preferences.h"
 
+#include <QDir>
 #include <QFileInfo>
+#include <QStandardPaths>
+
+#include "core/tensor/error.h"
 
 namespace traceglass {
 namespace {
@@ -8,6 +12,14 @@ namespace {
 constexpr int kMostRecentFiles = 8;
 
 }  // namespace
+
+QString cachePath(const QString& name) {
+    const QDir cache(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
+    if (!cache.mkpath(".")) {
+        throw Error("cannot create the folder {}", cache.path().toStdString());
+    }
+    return cache.filePath(name);
+}
 
 void Preferences::addRecentFile(const QString& path) {
     QStringList paths = recentFiles();

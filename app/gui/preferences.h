@@ -11,6 +11,9 @@ namespace traceglass {
 
 inline constexpr auto kThemeNames = enum_names<Theme::Mode>("system", "light", "dark");
 
+/// The path of a file in the user's cache folder. Throws if the folder cannot be made.
+QString cachePath(const QString& name);
+
 class Preferences {
 public:
     /// Kept in the INI file at `path`.

@@ -77,6 +77,12 @@ void recordAssorted(const std::filesystem::path& path) {
     recording.output(grid + 1, "y");
 }
 
+void recordNan(const std::filesystem::path& path) {
+    const Tensor x = tensor({0.F, 3.F});
+    Recording recording(path);
+    recording.output(log(recording.input(x, "x") - 1) + 1, "y");
+}
+
 void recordLong(const std::filesystem::path& path, int steps) {
     const Tensor x = tensor({1.F, 2.F});
     Recording recording(path, {.values = ValuesLevel::None});

@@ -188,7 +188,7 @@ std::string StepTreeModel::toolTipOf(const Row& row) const {
         return fmt::format("Step {}: {}\n{}", row.begin.index, qualified_name(call),
                            settings_text(call));
     }
-    const std::string count = count_text(row.end.index - row.begin.index, "step");
+    std::string count = count_text(row.end.index - row.begin.index, "step");
     if (!row.scope) {
         return count;
     }

@@ -144,15 +144,15 @@ std::string originText(const Document& document, const Selection& selection) {
     return "From outside the trace" + dependence;
 }
 
-std::string provenanceText(Provenance provenance) {
-    switch (provenance) {
-    case Provenance::Recorded:
+std::string sourceText(ElementSource source) {
+    switch (source) {
+    case ElementSource::Recorded:
         return styled("muted small", "as recorded");
-    case Provenance::Reexecuted:
+    case ElementSource::Reexecuted:
         return styled("success small strong", "re-executed");
-    case Provenance::Differing:
+    case ElementSource::Differing:
         return styled("error small strong", "re-executed, unlike the recording");
-    case Provenance::Absent:
+    case ElementSource::Absent:
         break;
     }
     return "";
@@ -173,7 +173,7 @@ std::string describeCall(const Document& document, const Selection& selection) {
 }
 
 std::string describeValue(const Document& document, const Selection& selection,
-                          Provenance provenance) {
+                          ElementSource source) {
     const Trace& trace = document.trace();
     const Window& window = trace.window(selection.value);
     const std::string name = selection.binding >= 0 ? trace.bindings[selection.binding].name
@@ -182,8 +182,7 @@ std::string describeValue(const Document& document, const Selection& selection,
     if (window.is_addressable()) {
         type += " · " + bytes_text(window.numel() * element_size(window.dtype));
     }
-    return heading(text(name, 160), provenanceText(provenance)) +
-           paragraph(styled("muted code", type)) +
+    return heading(text(name, 160), sourceText(source)) + paragraph(styled("muted code", type)) +
            paragraph(styled("small", originText(document, selection)));
 }
 

@@ -13,11 +13,11 @@ namespace traceglass {
 std::string describeCall(const Document& document, const Selection& selection);
 
 /// Where the elements that are shown come from.
-enum class Provenance : std::uint8_t { Absent, Recorded, Reexecuted, Differing };
+enum class ElementSource : std::uint8_t { Absent, Recorded, Reexecuted, Differing };
 
 /// The selection's tensor: its name, type, size, producer and dependence.
 std::string describeValue(const Document& document, const Selection& selection,
-                          Provenance provenance);
+                          ElementSource source);
 
 std::string describeStatistics(const Statistics& statistics, ScalarType dtype);
 

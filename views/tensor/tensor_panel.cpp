@@ -85,10 +85,10 @@ void TensorPanel::load() {
         return;
     }
     const Tensor fresh = reexecuted();
-    Provenance provenance = Provenance::Recorded;
+    ElementSource source = ElementSource::Recorded;
     if (fresh.defined()) {
-        provenance =
-            workspace_.replayed()->mismatch ? Provenance::Differing : Provenance::Reexecuted;
+        source =
+            workspace_.replayed()->mismatch ? ElementSource::Differing : ElementSource::Reexecuted;
     }
     export_->setEnabled(false);
     if (!patience_.isActive()) {
@@ -98,13 +98,13 @@ void TensorPanel::load() {
         [document = workspace_.document(), value, fresh] {
             return fresh.defined() ? contentsOf(fresh) : readContents(document->file, value);
         },
-        [this, provenance](Contents contents) {
+        [this, source](Contents contents) {
             const bool absent = !contents.tensor.defined();
-            display(std::move(contents), absent ? Provenance::Absent : provenance);
+            display(std::move(contents), absent ? ElementSource::Absent : source);
         });
 }
 
-void TensorPanel::display(Contents contents, Provenance provenance) {
+void TensorPanel::display(Contents contents, ElementSource source) {
     using namespace markup;
     const Document* document = workspace_.document().get();
     const Selection& selection = workspace_.selection();
@@ -122,7 +122,7 @@ void TensorPanel::display(Contents contents, Provenance provenance) {
         error_->hide();
     }
 
-    value_->setMarkup(selection.value ? describeValue(*document, selection, provenance)
+    value_->setMarkup(selection.value ? describeValue(*document, selection, source)
                                       : styled("muted", "The selection has no tensor."));
     export_->setEnabled(contents.tensor.defined());
     contents_->setContents(

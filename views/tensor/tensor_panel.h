@@ -29,7 +29,7 @@ private:
     Tensor reexecuted() const;
 
     void load();
-    void display(Contents contents, Provenance provenance = Provenance::Absent);
+    void display(Contents contents, ElementSource source = ElementSource::Absent);
     void exportTensor();
 
     Workspace& workspace_;

@@ -19,7 +19,9 @@ int bindingOf(const Trace& trace, const Finding& finding) {
         if (finding.kind == FindingKind::UnusedInput) {
             return binding.role == Role::Input && binding.value == finding.value;
         }
-        return binding.role == Role::Output && binding.name == finding.output;
+        // A finding may name an output and yet be about an earlier tensor, such as the first NaN.
+        return binding.role == Role::Output && binding.name == finding.output &&
+               (!finding.value || finding.value == binding.value);
     });
     return found == trace.bindings.end() ? -1 : static_cast<int>(found - trace.bindings.begin());
 }
@@ -104,7 +106,8 @@ Selection Selection::ofRef(const Document& document, std::string_view ref) {
 
 Selection Selection::initial(const Document& document) {
     const Trace& trace = document.trace();
-    if (!document.analysis.clean() && !document.analysis.findings.empty()) {
+    const auto& findings = document.analysis.findings;
+    if (!findings.empty() && findings.front().severity != Severity::Note) {
         return ofFinding(document, 0);
     }
     const auto output = std::ranges::find(trace.bindings, Role::Output, &Binding::role);

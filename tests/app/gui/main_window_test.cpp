@@ -90,6 +90,25 @@ private slots:
         VERIFY_CONTAINS(user_->markedLines("Source").join('\n'), "{.out = scores}");
     }
 
+    void a_factory_shows_its_options_and_its_out_of_place_form() {
+        user_->clickRow("Examples", "A wiped output");
+        user_->clickLink("Selected tensor", "zeros out=");
+        VERIFY_CONTAINS(user_->text("Selected step or scope"), "dtype=Float");
+        user_->chooseFromMenu("Open Out-of-Place Form");
+        VERIFY_CONTAINS(user_->text("Message"), "form of wiped.tgtrace. No step writes in place");
+        QCOMPARE(user_->selectedRow("Steps"), "zeros");
+        QCOMPARE(user_->elements(), QStringList(4, "0 0 0"));
+    }
+
+    void a_nan_opens_where_it_was_born_and_not_under_its_outputs_name() {
+        samples::recordNan(path("nan.tgtrace").toStdString());
+        user_->open(path("nan.tgtrace"));
+        QCOMPARE(user_->selectedRow("Steps"), "log");
+        VERIFY_CONTAINS(user_->text("Selected tensor"), QRegularExpression("^%.*Made by log"));
+        user_->clickRow("Outputs", "y");
+        VERIFY_CONTAINS(user_->text("Selected tensor"), QRegularExpression("^y.*Made by add"));
+    }
+
     void a_shape_error_opens_on_the_failing_step_with_its_operands() {
         user_->open(path("raised.tgtrace"));
         QCOMPARE(user_->selectedRow("Steps"), "mm");
