@@ -87,7 +87,13 @@ int runWindow(const CommandLine& line) {
     setAppearance(line.theme.value_or(preferences.theme()));
     QApplication::setWindowIcon(applicationIcon());
     MainWindow window(preferences);
-    window.resize(line.size.value_or(window.size().boundedTo(window.screen()->availableSize())));
+    const QSize fitting = window.size().boundedTo(window.screen()->availableSize());
+    if (line.size) {
+        window.setWindowState(Qt::WindowNoState);
+    } else if (fitting != window.size()) {
+        window.setWindowState(Qt::WindowMaximized);
+    }
+    window.resize(line.size.value_or(fitting));
     openFile(window, line);
     window.show();
     return QApplication::exec();
