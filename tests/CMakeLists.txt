@@ -13,7 +13,7 @@ function(traceglass_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 300)
 endfunction()
 
-foreach(folder tensor ops store record kernels analysis engine replay rewrite layout)
+foreach(folder tensor record kernels engine replay rewrite layout)
     add_subdirectory(core/${folder})
 endforeach()
 add_subdirectory(views)

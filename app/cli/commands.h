@@ -13,6 +13,8 @@ enum class Status : std::uint8_t { NothingFound = 0, Found = 1, Failed = 2 };
 /// The arguments of all commands; each reads its own.
 struct Arguments {
     std::filesystem::path file;
+    std::vector<std::filesystem::path> files;  ///< For `check`, which takes many.
+    std::vector<std::string> ignored;
     bool json = false;
     bool out_of_place = false;
     std::string ref;

@@ -16,13 +16,20 @@ void declare(CLI::App& app, Arguments& arguments, Command& chosen) {
     const auto add = [&](const char* name, Command command, const char* description) {
         CLI::App* sub = app.add_subcommand(name, description);
         sub->callback([&chosen, command] { chosen = command; });
-        sub->add_option("FILE", arguments.file, "The trace")->required(command != view);
+        if (command == check) {
+            sub->add_option("FILE", arguments.files, "The traces")->required();
+        } else {
+            sub->add_option("FILE", arguments.file, "The trace")->required(command != view);
+        }
         if (command != view) {
             sub->add_flag("--json", arguments.json, "Print JSON");
         }
         return sub;
     };
-    add("check", check, "Print verdicts and findings");
+    add("check", check, "Print verdicts and findings")
+        ->add_option("--ignore", arguments.ignored, "Accept a finding; may be repeated")
+        ->type_name("KIND[:FILE[:LINE]]")
+        ->allow_extra_args(false);
     add("info", info, "Print a summary");
     add("dump", dump, "Print the steps")
         ->add_flag("--out-of-place", arguments.out_of_place, "Show the form that writes nothing");

@@ -1,11 +1,15 @@
 // The commands that describe a whole trace.
 #include <iostream>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "app/cli/commands.h"
 #include "core/analysis/report.h"
 #include "core/analysis/step_json.h"
 #include "core/ops/listing.h"
 #include "core/rewrite/out_of_place.h"
+#include "core/trace/printable.h"
 
 namespace traceglass::cli {
 namespace {
@@ -23,11 +27,25 @@ void write_steps_json(const Trace& trace) {
 }  // namespace
 
 Status check(const Arguments& arguments) {
-    const TraceFile file(arguments.file);
-    const Analysis analysis = analyze(file);
-    std::cout << (arguments.json ? report_json(file, analysis) + '\n'
-                                 : report_text(file, analysis));
-    return analysis.clean() ? Status::NothingFound : Status::Found;
+    const std::vector<Acceptance> accepted(arguments.ignored.begin(), arguments.ignored.end());
+    const bool is_single = arguments.files.size() == 1;
+    Status status = Status::NothingFound;
+    std::vector<std::string> reports;
+    for (const std::filesystem::path& path : arguments.files) {
+        const TraceFile file(path);
+        const Analysis analysis = analyze(file, accepted);
+        const std::string title = is_single ? "" : fmt::format("== {}\n", printable(path.string()));
+        reports.push_back(arguments.json ? report_json(file, analysis)
+                                         : title + report_text(file, analysis));
+        status = analysis.clean() ? status : Status::Found;
+    }
+    if (arguments.json) {
+        std::cout << (is_single ? reports.front() : fmt::format("[{}]", fmt::join(reports, ",\n")))
+                  << '\n';
+    } else {
+        std::cout << fmt::format("{}", fmt::join(reports, "\n"));
+    }
+    return status;
 }
 
 Status info(const Arguments& arguments) {

@@ -9,6 +9,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
     native/bind_trace.cpp
     native/call_reader.cpp
+    native/gradient_links.cpp
     native/module.cpp
     native/session.cpp
     native/stack_walker.cpp

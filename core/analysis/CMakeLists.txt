@@ -1,10 +1,14 @@
 traceglass_library(analysis
     SOURCES
+        acceptance.cpp
+        advice.cpp
         analysis.cpp
         backward_slice.cpp
         cause.cpp
         dependence.cpp
+        footprint.cpp
         info.cpp
+        non_finite.cpp
         output_findings.cpp
         report.cpp
         report_json.cpp
@@ -12,5 +16,7 @@ traceglass_library(analysis
         step_findings.cpp
         step_json.cpp
         transfer.cpp
+        unwritten.cpp
+        value_findings.cpp
         verdict.cpp
     PUBLIC traceglass::store traceglass::ops nlohmann_json::nlohmann_json)

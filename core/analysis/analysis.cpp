@@ -74,7 +74,7 @@ Table<StepId, bool> dead_steps(const Subject& subject, const Analysis& analysis)
 
 }  // namespace
 
-Analysis analyze(const TraceFile& file) {
+Analysis analyze(const TraceFile& file, std::span<const Acceptance> accepted) {
     const Trace& trace = file.trace();
     Subject subject{file, trace, trace_dependence(trace)};
     subject.escapes = input_escapes(trace, subject.dependence);
@@ -83,6 +83,7 @@ Analysis analyze(const TraceFile& file) {
     if (trace.run.ending != Ending::Raised) {
         analysis.outputs = judge_outputs(subject);
         find_dead_outputs(subject, analysis.outputs, analysis.findings);
+        find_bad_numbers(subject, analysis.findings);
     }
     if (trace.run.ending == Ending::Returned) {
         find_unused_inputs(subject, analysis.findings);
@@ -90,6 +91,11 @@ Analysis analyze(const TraceFile& file) {
     find_exception(subject, analysis.findings);
     find_escapes(subject, analysis.findings);
     find_mutations(subject, analysis.findings);
+    find_advice(subject, analysis.findings);
+    analysis.ignored = std::erase_if(analysis.findings, [&](const Finding& finding) {
+        return std::ranges::any_of(
+            accepted, [&](const Acceptance& each) { return each.covers(trace, finding); });
+    });
     std::ranges::stable_sort(analysis.findings, {}, [](const Finding& finding) {
         return std::tuple(finding.severity, finding.kind);
     });

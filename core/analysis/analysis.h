@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "core/analysis/acceptance.h"
 #include "core/analysis/finding.h"
 #include "core/store/trace_file.h"
 
@@ -22,6 +24,7 @@ struct Analysis {
     Verdict verdict;
     std::vector<Output> outputs;
     std::vector<Finding> findings;  ///< The gravest first.
+    std::size_t ignored = 0;        ///< How many findings were accepted.
     Table<ValueId, Depends> depends;
     /// The steps whose results do not depend on the inputs and lead only to dead outputs.
     Table<StepId, bool> dead;
@@ -30,6 +33,7 @@ struct Analysis {
     bool clean() const { return !verdict.severity; }
 };
 
-Analysis analyze(const TraceFile& file);
+/// The findings that `accepted` covers are left out, also of the verdict.
+Analysis analyze(const TraceFile& file, std::span<const Acceptance> accepted = {});
 
 }  // namespace traceglass

@@ -1,6 +1,7 @@
 #include "core/analysis/backward_slice.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -70,7 +71,7 @@ private:
         const std::span<const ValueId> operands = trace_.operands(step);
         std::vector<std::pair<ValueId, Region>> reads;
         if (const auto copies = needs.is_opaque ? std::nullopt : copies_of(trace_, step)) {
-            for (const Copy& copy : *copies) {
+            for (const Copy& copy : std::views::reverse(*copies)) {
                 transfer_labels(
                     needs.bytes, copy.target, copy.source,
                     [](ByteMap::Label a, ByteMap::Label b) { return std::max(a, b); },
@@ -79,10 +80,11 @@ private:
                             reads.emplace_back(operands[copy.slot], region);
                         }
                     });
+                needs.bytes.assign(Region(copy.target), kUnneeded);
             }
         } else {
             for_each_operand(trace_.call(step), [&](std::size_t slot, const Argument& argument) {
-                if (argument.access != Access::Shape && argument.access != Access::Write) {
+                if (is_read(argument.access)) {
                     reads.emplace_back(operands[slot], Region(trace_.window(operands[slot])));
                 }
             });

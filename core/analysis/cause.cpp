@@ -108,13 +108,8 @@ private:
     }
 
     std::vector<double> numbers_of(ValueId value) const {
-        std::vector<double> numbers;
-        if (const auto tensor = subject_.file.read(value)) {
-            for_each_block(*tensor, [&](std::span<const double> block) {
-                numbers.insert(numbers.end(), block.begin(), block.end());
-            });
-        }
-        return numbers;
+        const auto tensor = subject_.file.read(value);
+        return tensor ? to_doubles(*tensor) : std::vector<double>();
     }
 
     std::optional<Cause> by_contents() {
@@ -166,12 +161,22 @@ private:
         return std::nullopt;
     }
 
+    /// Whether any step of the slice has an argument through which a number could have come back.
+    bool takes_numbers() const {
+        return std::ranges::any_of(slice_.steps, [&](StepId step) {
+            return std::ranges::any_of(trace_.call(step).arguments, [](const Argument& argument) {
+                return number_in(argument.value) ||
+                       (argument.value.as<LiteralList>() != nullptr && !has_tensors(argument));
+            });
+        });
+    }
+
     /// The latest escape before `step`, or failing that the latest branch.
     std::optional<Cause> latest_escape(StepId step, StepId entry) const {
         const auto earlier = escapes_before(step);
         const auto escape = std::ranges::find_if(
             earlier, [&](StepId each) { return trace_.call(each).kind == StepKind::Escape; });
-        if (escape != earlier.end()) {
+        if (escape != earlier.end() && (entry || takes_numbers())) {
             return escape_cause(*escape, entry, false);
         }
         if (!earlier.empty() && !wipe_ && !has_captured()) {

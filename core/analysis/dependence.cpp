@@ -36,8 +36,8 @@ public:
         }
         for (const Version& version : trace.versions) {
             if (!version.parent && version.origin == Origin::Unseen) {
-                storages_[version.storage].ever = sets().of(Depends::Unknown);
-                storages_[version.storage].bytes = ByteMap(storages_[version.storage].ever);
+                storages_[version.storage].ever = unknown_;
+                storages_[version.storage].bytes = ByteMap(unknown_);
             }
         }
     }
@@ -92,14 +92,13 @@ private:
         }
         const Sources added =
             binding.role == Role::Input ? sets().of_input(position) : sets().of(Depends::Parameter);
-        const Sources unknown = sets().of(Depends::Unknown);
         StorageSources& storage = storage_of(binding.value);
         const Window& window = trace_.window(binding.value);
         Parts parts;
         collect(storage, window, window, parts);
         for (const auto& [region, before] : parts) {
             assign(storage, region, trace_.version(binding.value).size,
-                   before == unknown ? added : sets().join(before, added));
+                   before == unknown_ ? added : sets().join(before, added));
         }
         storage.ever = sets().join(storage.ever, added);
     }
@@ -136,6 +135,9 @@ private:
         flow.elements = sets().join(flow.elements, flow.sizes);
         if (call.traits.random) {
             flow.elements = sets().join(flow.elements, random_);
+        }
+        if (call.traits.remote || call.traits.unseen) {
+            flow.elements = sets().join(flow.elements, unknown_);
         }
         if (call.traits.dynamic_shape) {
             flow.sizes = flow.elements;
@@ -184,6 +186,7 @@ private:
     Table<StorageId, StorageSources> storages_;
     Table<WindowId, Region> regions_;
     Sources shape_ = sets().of(Depends::Shape);
+    Sources unknown_ = sets().of(Depends::Unknown);
     Sources random_ = sets().of(Depends::Random);
 };
 

@@ -26,15 +26,21 @@ struct Output {
 enum class FindingKind : std::uint8_t {
     Exception,
     NoInputDependence,
+    NonFinite,
+    UninitializedRead,
     EscapedValue,
     DataDependentBranch,
     MutatedInput,
     MutatedState,
     UnusedInput,
+    ActiveDropout,
+    ViewWrite,
+    RecordingLimit,
 };
 inline constexpr auto kFindingKindNames = enum_names<FindingKind>(
-    "exception", "no-input-dependence", "escaped-value", "data-dependent-branch", "mutated-input",
-    "mutated-state", "unused-input");
+    "exception", "no-input-dependence", "non-finite", "uninitialized-read", "escaped-value",
+    "data-dependent-branch", "mutated-input", "mutated-state", "unused-input", "active-dropout",
+    "view-write", "recording-limit");
 
 enum class Severity : std::uint8_t { Error, Warning, Note };
 inline constexpr auto kSeverityNames = enum_names<Severity>("error", "warning", "note");

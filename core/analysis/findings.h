@@ -24,4 +24,10 @@ void find_escapes(const Subject& subject, std::vector<Finding>& findings);
 /// A warning for each line that writes an input, a parameter, a buffer or a captured tensor.
 void find_mutations(const Subject& subject, std::vector<Finding>& findings);
 
+/// An error for each line whose unwritten memory, NaN or Inf reaches an output.
+void find_bad_numbers(const Subject& subject, std::vector<Finding>& findings);
+
+/// Notes on active dropout, writes through views and the trace's caveats.
+void find_advice(const Subject& subject, std::vector<Finding>& findings);
+
 }  // namespace traceglass

@@ -70,6 +70,9 @@ std::string info_text(const TraceFile& file, const Analysis& analysis) {
                                       ? std::string(kDependsNames[output.depends])
                                       : fmt::format("from {}", fmt::join(output.inputs, ", "))));
     }
+    for (const std::string& caveat : trace.caveats) {
+        row("unseen", caveat);
+    }
     row("verdict", fmt::format("{} ({})", analysis.verdict.headline,
                                count_text(std::ssize(analysis.findings), "finding")));
     return text;
@@ -99,6 +102,7 @@ std::string info_json(const TraceFile& file, const Analysis& analysis) {
                       {"state_tensors", totals.state_tensors},
                       {"state_elements", totals.state_elements},
                       {"source_files", totals.source_files},
+                      {"caveats", trace.caveats},
                       {"inputs", std::move(inputs)},
                       {"outputs", outputs_json(trace, analysis.outputs)},
                       {"findings", analysis.findings.size()}});

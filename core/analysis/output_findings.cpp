@@ -12,7 +12,7 @@ namespace {
 std::string detail_of(Depends depends) {
     switch (depends) {
     case Depends::Unknown:
-        return "It was written by code that the recorder cannot see into.";
+        return "It was written by code, a thread or a process that the recorder cannot see into.";
     case Depends::Random:
         return "It is random, whatever the input.";
     case Depends::Parameter:
@@ -74,9 +74,12 @@ void find_unused_inputs(const Subject& subject, std::vector<Finding>& findings) 
             reached.push_back(subject.dependence.sources[binding.value]);
         }
     }
-    for (const StepId escape : subject.escapes) {
-        for (const ValueId operand : trace.operands(escape)) {
-            reached.push_back(subject.dependence.sources[operand]);
+    for (StepId step(0); step.index < trace.steps.size(); ++step.index) {
+        const Call& call = trace.call(step);
+        if (call.kind == StepKind::Escape || call.kind == StepKind::Branch || call.traits.remote) {
+            for (const ValueId operand : trace.operands(step)) {
+                reached.push_back(subject.dependence.sources[operand]);
+            }
         }
     }
     std::ranges::sort(reached);
@@ -84,6 +87,10 @@ void find_unused_inputs(const Subject& subject, std::vector<Finding>& findings) 
 
     std::vector<bool> is_used(trace.bindings.size());
     for (const Sources sources : reached) {
+        // Code that the recorder cannot see may have used any input.
+        if (subject.dependence.sets.has(sources, Depends::Unknown)) {
+            return;
+        }
         for (const std::size_t input : subject.dependence.sets.inputs(sources)) {
             is_used[input] = true;
         }

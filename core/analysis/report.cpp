@@ -13,7 +13,7 @@
 namespace traceglass {
 namespace {
 
-/// Beyond this many, the warnings of one kind get a line each.
+/// Beyond this many, the warnings of one kind get a line each, as notes do.
 constexpr int kMostInFull = 5;
 
 /// Frames of installed packages say little, except for the one that did the thing.
@@ -132,7 +132,8 @@ std::string report_text(const TraceFile& file, const Analysis& analysis) {
     for (std::size_t i = 0; i < analysis.findings.size(); ++i) {
         const Finding& finding = analysis.findings[i];
         alike = i > 0 && analysis.findings[i - 1].kind == finding.kind ? alike + 1 : 0;
-        if (alike < kMostInFull || finding.severity == Severity::Error) {
+        if (finding.severity == Severity::Error ||
+            (finding.severity == Severity::Warning && alike < kMostInFull)) {
             writer.write_full(finding);
         } else {
             writer.write_brief(finding);

@@ -58,7 +58,8 @@ std::string report_json(const TraceFile& file, const Analysis& analysis) {
     return json_text({{"complete", trace.run.ending != Ending::Unfinished},
                       {"steps", trace.steps.size()},
                       {"outputs", outputs_json(trace, analysis.outputs)},
-                      {"findings", std::move(findings)}});
+                      {"findings", std::move(findings)},
+                      {"path", file.path().string()}});
 }
 
 }  // namespace traceglass

@@ -1,65 +1,16 @@
 // The findings about what single steps did.
-#include <map>
-#include <tuple>
+#include <ranges>
 #include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "core/analysis/findings.h"
+#include "core/analysis/line_counter.h"
 #include "core/ops/labels.h"
 #include "core/tensor/byte_map.h"
 
 namespace traceglass {
 namespace {
-
-/// Makes the repeats of one kind of finding on one line into a count.
-class LineCounter {
-public:
-    LineCounter(const Trace& trace, std::vector<Finding>& findings)
-        : trace_(trace), findings_(findings) {}
-
-    /// Calls `make` for the finding unless the line of `step` has one of this kind.
-    template <typename Make>
-    void add(FindingKind kind, StepId step, Make make) {
-        const FrameId id = trace_.line_of(step);
-        const Key key =
-            id ? Key(kind, trace_.frames[id].line, trace_.frames[id].file) : Key(kind, 0, "");
-        const auto [entry, is_new] = positions_.try_emplace(key, findings_.size());
-        if (!is_new) {
-            ++findings_[entry->second].count;
-            findings_[entry->second].repeats.push_back(step);
-            return;
-        }
-        Finding finding = make();
-        finding.kind = kind;
-        finding.step = step;
-        findings_.push_back(std::move(finding));
-    }
-
-private:
-    using Key = std::tuple<FindingKind, int, std::string_view>;
-
-    const Trace& trace_;
-    std::vector<Finding>& findings_;
-    std::map<Key, std::size_t> positions_;
-};
-
-bool overlap(const Window& a, const Window& b) {
-    const Region first(a);
-    const Region second(b);
-    if (first.empty() || second.empty()) {
-        return !a.is_addressable();
-    }
-    if (intersect(first.hull(), second.hull()).empty()) {
-        return false;
-    }
-    if (first.surely_contains(second) || second.surely_contains(first)) {
-        return true;
-    }
-    ByteMap marks;
-    marks.assign(first, 1);
-    return marks.any(second, 1);
-}
 
 /// Optimizers and the backward pass exist to write state.
 bool is_training_write(const Trace& trace, StepId step) {
@@ -67,11 +18,12 @@ bool is_training_write(const Trace& trace, StepId step) {
          id = trace.frames[id].parent) {
         const Frame& frame = trace.frames[id];
         if (frame.file.find("/torch/optim/") != std::string::npos ||
+            frame.file.ends_with("/clip_grad.py") || frame.function == "zero_grad" ||
             frame.function.ends_with("backward")) {
             return true;
         }
     }
-    return false;
+    return static_cast<bool>(trace.steps[step].forward);
 }
 
 Finding mutation(const Trace& trace, const Version& version, const Binding* target) {
@@ -148,16 +100,16 @@ void find_mutations(const Subject& subject, std::vector<Finding>& findings) {
         }
     }
     Table<StorageId, bool> is_captured(trace.storage_count);
-    for (const Version& version : trace.versions) {
-        if (!version.parent) {
-            is_captured[version.storage] = version.origin == Origin::Captured;
-        }
+    // A storage that first appears as a result, as with `set_`, may well be new.
+    for (const Value& value : std::views::reverse(trace.values)) {
+        const Version& version = trace.versions[value.version];
+        is_captured[version.storage] = version.origin == Origin::Captured && !value.step;
     }
 
     LineCounter lines(trace, findings);
     for (ValueId value(0); value.index < trace.values.size(); ++value.index) {
         const Version& version = trace.version(value);
-        if (!version.written || !version.step || version.step != trace.values[value].step) {
+        if (!trace.is_write(value)) {
             continue;
         }
         const Binding* target = nullptr;

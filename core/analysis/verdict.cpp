@@ -67,10 +67,16 @@ Verdict sum_up(const Trace& trace, const Analysis& analysis) {
                 first->step};
     }
     const std::size_t outputs = analysis.outputs.size();
-    return {.headline = "No faults found",
-            .detail = outputs == 0   ? "the result has no tensor outputs"
-                      : outputs == 1 ? "the output depends on the inputs"
-                                     : fmt::format("all {} outputs depend on the inputs", outputs)};
+    std::string detail =
+        analysis.ignored > 0
+            ? count_text(static_cast<std::int64_t>(analysis.ignored), "finding") + " ignored"
+        : outputs == 0 ? "the result has no tensor outputs"
+        : outputs == 1 ? "the output depends on the inputs"
+                       : fmt::format("all {} outputs depend on the inputs", outputs);
+    if (trace.run.values == ValuesLevel::None && outputs > 0) {
+        detail += "; with no values recorded, NaN and Inf were not looked for";
+    }
+    return {.headline = "No faults found", .detail = std::move(detail)};
 }
 
 }  // namespace traceglass

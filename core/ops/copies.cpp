@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
+
+#include "core/ops/name_list.h"
 
 namespace traceglass {
 namespace {
@@ -18,61 +21,21 @@ struct Subject {
 
     const Window& operand(std::size_t slot) const { return trace.window(operands[slot]); }
 
-    Dims integers(std::string_view name) const {
-        Dims found;
-        if (const Argument* argument = call.find(name)) {
-            const auto* list = argument->value.as<LiteralList>();
-            for (const Literal& item : list != nullptr ? *list : LiteralList{argument->value}) {
-                if (const auto* integer = item.as<std::int64_t>()) {
-                    found.push_back(*integer);
-                }
-            }
-        }
-        return found;
-    }
-
-    /// The `dim` argument as a dimension of the result, if it is one.
-    std::optional<std::int64_t> dim() const {
-        const Dims given = integers("dim");
-        const std::int64_t raw = given.empty() ? 0 : given.front();
-        const std::int64_t dim = raw < 0 ? raw + result.rank() : raw;
-        return 0 <= dim && dim < result.rank() ? std::optional(dim) : std::nullopt;
-    }
-
     /// How many operands are read, which is all but an `out=` one.
     std::size_t source_count() const {
         return operands.size() - (call.find("out") != nullptr ? 1 : 0);
     }
 };
 
-/// `window` with leading dimensions of size 1 added or dropped, so that it has `rank` if it can.
-Window with_rank(Window window, std::int64_t rank) {
-    while (window.rank() > rank && window.sizes.front() == 1) {
-        window = window.select(0, 0);
-    }
-    while (window.rank() < rank) {
-        window.sizes.insert(window.sizes.begin(), 1);
-        window.strides.insert(window.strides.begin(), 0);
-    }
-    return window;
-}
-
 Copies broadcast(const Subject& step, std::size_t slot) {
-    if (slot >= step.operands.size()) {
-        return std::nullopt;
-    }
-    Window source = with_rank(step.operand(slot), step.result.rank());
-    for (std::int64_t dim = 0; dim < step.result.rank(); ++dim) {
-        if (source.sizes[dim] == 1) {
-            source.sizes[dim] = step.result.sizes[dim];
-            source.strides[dim] = 0;
-        }
-    }
-    return {{{slot, source, step.result}}};
+    const auto source = slot < step.operands.size()
+                            ? expanded(step.operand(slot), step.result.sizes)
+                            : std::nullopt;
+    return source ? Copies({{slot, *source, step.result}}) : std::nullopt;
 }
 
 Copies concatenate(const Subject& step) {
-    const auto dim = step.dim();
+    const auto dim = dim_of(step.call, step.result.rank());
     if (!dim) {
         return std::nullopt;
     }
@@ -100,7 +63,7 @@ Copies concatenate(const Subject& step) {
 }
 
 Copies pad(const Subject& step) {
-    const Dims pads = step.integers("pad");
+    const Dims pads = integers_of(step.call, "pad");
     Copy copy{0, step.operand(0), step.result};
     if (copy.source.rank() != copy.target.rank() || std::ssize(pads) > 2 * copy.source.rank()) {
         return std::nullopt;
@@ -121,10 +84,12 @@ Copies pad(const Subject& step) {
 }
 
 Copies repeat(const Subject& step) {
-    const Window source = with_rank(step.operand(0), step.result.rank());
-    if (source.rank() != step.result.rank() || source.numel() == 0) {
+    Dims sizes = step.operand(0).sizes;
+    if (sizes.size() > step.result.sizes.size() || step.operand(0).numel() == 0) {
         return std::nullopt;
     }
+    sizes.insert(sizes.begin(), step.result.sizes.size() - sizes.size(), 1);
+    const Window source = *expanded(step.operand(0), sizes);
     // Each dimension splits into the number of the repeat and the position within it.
     Copy copy{0, source, step.result};
     copy.source.sizes = copy.source.strides = copy.target.strides = {};
@@ -149,6 +114,36 @@ Copies reshape(const Subject& step) {
     return {{{0, source, target}}};
 }
 
+/// `self` with `src` in the place of one of its views.
+Copies scatter_view(const Subject& step) {
+    const auto dim = dim_of(step.call, step.result.rank());
+    if (step.operands.size() < 2 || !dim) {
+        return std::nullopt;
+    }
+    const Window& source = step.operand(1);
+    const std::int64_t size = step.result.sizes[*dim];
+    const auto position = [&](std::string_view name) {
+        const Dims given = integers_of(step.call, name);
+        const std::int64_t raw = given.empty() ? 0 : given.front();
+        return std::clamp<std::int64_t>(raw < 0 ? raw + size : raw, 0, size);
+    };
+    Window target = step.result;
+    if (step.call.op == "aten::select_scatter") {
+        target = target.select(*dim, position("index"));
+    } else if (step.call.op == "aten::slice_scatter" && source.rank() == target.rank()) {
+        const Dims stride = integers_of(step.call, "step");
+        target = target.narrow(*dim, position("start"), source.sizes[*dim]);
+        target.strides[*dim] *=
+            stride.empty() ? 1 : std::clamp<std::int64_t>(stride.front(), 0, size);
+    } else {
+        return std::nullopt;
+    }
+    if (target.end_byte() > step.result.end_byte()) {
+        return std::nullopt;
+    }
+    return {{{0, step.operand(0), step.result}, {1, source, target}}};
+}
+
 Copies copy_first(const Subject& step) {
     return broadcast(step, 0);
 }
@@ -157,16 +152,87 @@ Copies copy_second(const Subject& step) {
     return broadcast(step, 1);
 }
 
+bool is_elementwise(const Call& call) {
+    static const auto names = [] {
+        std::unordered_set<std::string_view> all;
+        for_each_name(
+            "abs acos acosh add addcdiv addcmul asin asinh atan atan2 atanh bitwise_and "
+            "bitwise_not "
+            "bitwise_or bitwise_xor ceil celu clamp clamp_max clamp_min copysign cos cosh digamma "
+            "div "
+            "elu elu_backward eq erf erfc erfinv exp exp2 expm1 floor floor_divide fmax fmin fmod "
+            "frac "
+            "ge gelu gelu_backward gt hardsigmoid hardswish hardtanh hardtanh_backward hypot isinf "
+            "isnan le leaky_relu leaky_relu_backward lerp lgamma log log10 log1p log2 logaddexp "
+            "logical_and logical_not logical_or logical_xor logit lt masked_fill maximum minimum "
+            "mish "
+            "mul nan_to_num ne neg pow reciprocal relu remainder round rsqrt rsub sgn sigmoid "
+            "sigmoid_backward sign silu silu_backward sin sinh softplus sqrt sub tan tanh "
+            "tanh_backward threshold threshold_backward trunc where xlogy",
+            [&](std::string_view name) { all.insert(name); });
+        return all;
+    }();
+    return names.contains(functional_name(call.op));
+}
+
 }  // namespace
+
+Dims integers_of(const Call& call, std::string_view name) {
+    Dims found;
+    if (const Argument* argument = call.find(name)) {
+        const auto* list = argument->value.as<LiteralList>();
+        for (const Literal& item : list != nullptr ? *list : LiteralList{argument->value}) {
+            if (const auto* integer = item.as<std::int64_t>()) {
+                found.push_back(*integer);
+            }
+        }
+    }
+    return found;
+}
+
+std::optional<std::int64_t> dim_of(const Call& call, std::int64_t rank) {
+    const Dims given = integers_of(call, "dim");
+    const std::int64_t raw = given.empty() ? 0 : given.front();
+    const std::int64_t dim = raw < 0 ? raw + rank : raw;
+    return 0 <= dim && dim < rank ? std::optional(dim) : std::nullopt;
+}
+
+std::optional<std::vector<Copy>> broadcasts_of(const Trace& trace, StepId step) {
+    if (!is_elementwise(trace.call(step)) || trace.results(step).size() != 1) {
+        return std::nullopt;
+    }
+    const Window& result = trace.window(trace.results(step).front());
+    Copies flows = std::vector<Copy>();
+    for_each_operand(trace.call(step), [&](std::size_t slot, const Argument& argument) {
+        if (!flows || !is_read(argument.access)) {
+            return;
+        }
+        const auto source = expanded(trace.window(trace.operands(step)[slot]), result.sizes);
+        if (source && source->is_addressable() && result.is_addressable()) {
+            flows->push_back({slot, *source, result});
+        } else {
+            flows.reset();
+        }
+    });
+    return flows;
+}
 
 std::optional<std::vector<Copy>> copies_of(const Trace& trace, StepId step) {
     static const std::unordered_map<std::string_view, Copies (*)(const Subject&)> rules = {
-        {"aten::clone", copy_first},    {"aten::_to_copy", copy_first},
-        {"aten::to", copy_first},       {"aten::contiguous", copy_first},
-        {"aten::copy_", copy_second},   {"aten::copy", copy_second},
-        {"aten::cat", concatenate},     {"aten::stack", concatenate},
-        {"aten::constant_pad_nd", pad}, {"aten::repeat", repeat},
-        {"aten::reshape", reshape},     {"aten::flatten", reshape},
+        {"aten::clone", copy_first},
+        {"aten::_to_copy", copy_first},
+        {"aten::to", copy_first},
+        {"aten::contiguous", copy_first},
+        {"aten::copy_", copy_second},
+        {"aten::copy", copy_second},
+        {"aten::cat", concatenate},
+        {"aten::stack", concatenate},
+        {"aten::constant_pad_nd", pad},
+        {"aten::repeat", repeat},
+        {"aten::select_scatter", scatter_view},
+        {"aten::slice_scatter", scatter_view},
+        {"aten::reshape", reshape},
+        {"aten::flatten", reshape},
     };
     const auto rule = rules.find(trace.call(step).op);
     if (rule == rules.end() || trace.results(step).size() != 1 || trace.operands(step).empty()) {

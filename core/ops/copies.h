@@ -21,4 +21,13 @@ struct Copy {
 /// that no copy reaches are constants. Nothing if the step computes, or its arguments do not fit.
 std::optional<std::vector<Copy>> copies_of(const Trace& trace, StepId step);
 
+/// For an element-wise step, how each operand that it reads lines up with its one result.
+std::optional<std::vector<Copy>> broadcasts_of(const Trace& trace, StepId step);
+
+/// The integer, or integers, of an argument; none if it is missing.
+Dims integers_of(const Call& call, std::string_view name);
+
+/// The `dim` argument, which defaults to 0, if it is a dimension of a tensor of `rank`.
+std::optional<std::int64_t> dim_of(const Call& call, std::int64_t rank);
+
 }  // namespace traceglass

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "core/ops/name_list.h"
+
 namespace traceglass {
 namespace {
 
@@ -21,50 +23,46 @@ enum Effect : std::uint16_t {
     kRandom = 1U << 8,
     kDynamicShape = 1U << 9,
     kDynamicIfMasked = 1U << 10,
+    kScaledByBeta = 1U << 11,
 };
 
 const std::unordered_map<std::string_view, std::uint16_t>& effects_by_name() {
     static const auto table = [] {
         std::unordered_map<std::string_view, std::uint16_t> effects;
-        const auto give = [&](Effect effect, std::initializer_list<std::string_view> names) {
-            for (const std::string_view name : names) {
-                effects[name] |= effect;
-            }
+        const auto give = [&](Effect effect, std::string_view names) {
+            for_each_name(names, [&](std::string_view name) { effects[name] |= effect; });
         };
-        give(kOverwritesSelf, {"copy_", "fill_", "zero_", "normal_", "uniform_", "random_",
-                               "bernoulli_", "exponential_", "cauchy_", "log_normal_", "geometric_",
-                               "_foreach_copy_", "_foreach_zero_"});
-        give(kShapeOfSelf, {"zeros_like",    "ones_like",
-                            "full_like",     "empty_like",
-                            "rand_like",     "randn_like",
-                            "randint_like",  "new_zeros",
-                            "new_ones",      "new_full",
-                            "new_empty",     "new_empty_strided",
-                            "copy",          "fill",
-                            "zero",          "is_same_size",
-                            "is_pinned",     "is_set_to",
-                            "sym_size",      "sym_stride",
-                            "sym_numel",     "sym_storage_offset",
-                            "size",          "stride",
-                            "is_contiguous", "_assert_tensor_metadata"});
-        give(kShapeOfOther,
-             {"expand_as", "view_as", "reshape_as", "type_as", "to", "is_same_size"});
+        give(kOverwritesSelf,
+             "copy_ fill_ zero_ normal_ uniform_ random_ bernoulli_ exponential_ cauchy_ "
+             "log_normal_ "
+             "geometric_ _foreach_copy_ _foreach_zero_");
+        give(
+            kShapeOfSelf,
+            "zeros_like ones_like full_like empty_like rand_like randn_like randint_like new_zeros "
+            "new_ones new_full new_empty new_empty_strided copy fill zero is_same_size is_pinned "
+            "is_set_to sym_size sym_stride sym_numel sym_storage_offset size stride is_contiguous "
+            "_assert_tensor_metadata");
+        give(kShapeOfOther, "expand_as view_as reshape_as type_as to is_same_size");
         give(kChangesView,
-             {"t_", "transpose_", "squeeze_", "unsqueeze_", "as_strided_", "resize_", "resize_as_",
-              "set_", "detach_", "swapaxes_", "swapdims_", "record_stream"});
-        give(kUninitialized, {"empty", "empty_like", "empty_strided", "empty_permuted", "new_empty",
-                              "new_empty_strided"});
+             "t_ transpose_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_ detach_ "
+             "swapaxes_ "
+             "swapdims_ record_stream");
+        give(kUninitialized,
+             "empty empty_like empty_strided empty_permuted new_empty new_empty_strided");
         give(kRunningStatistics,
-             {"native_batch_norm", "cudnn_batch_norm", "miopen_batch_norm", "batch_norm",
-              "_batch_norm_impl_index", "instance_norm", "batch_norm_update_stats",
-              "batch_norm_gather_stats", "batch_norm_gather_stats_with_counts"});
-        give(kTestsData, {"equal", "allclose", "is_nonzero"});
-        give(kEscapes, {"_local_scalar_dense", "item"});
-        give(kRandom, {"rand", "randn", "randint", "randperm", "rand_like", "randn_like",
-                       "randint_like", "normal", "normal_", "uniform_", "random_", "bernoulli",
-                       "bernoulli_", "multinomial", "exponential_"});
-        give(kDynamicShape, {"nonzero", "masked_select", "unique_dim", "_unique2", "bincount"});
-        give(kDynamicIfMasked, {"index"});
+             "native_batch_norm cudnn_batch_norm miopen_batch_norm batch_norm "
+             "_batch_norm_impl_index "
+             "instance_norm batch_norm_update_stats batch_norm_gather_stats "
+             "batch_norm_gather_stats_with_counts");
+        give(kTestsData, "equal allclose is_nonzero");
+        give(kEscapes, "_local_scalar_dense item");
+        give(
+            kRandom,
+            "rand randn randint randperm rand_like randn_like randint_like normal normal_ uniform_ "
+            "random_ bernoulli bernoulli_ multinomial exponential_");
+        give(kDynamicShape, "nonzero masked_select unique_dim _unique2 bincount");
+        give(kDynamicIfMasked, "index");
+        give(kScaledByBeta, "addmm addmm_ addmv addmv_ baddbmm baddbmm_ addbmm addbmm_ addr addr_");
         return effects;
     }();
     return table;
@@ -75,7 +73,8 @@ bool is_off(const Call& call, std::initializer_list<std::string_view> names) {
     return std::ranges::any_of(names, [&](std::string_view name) {
         const Argument* argument = call.find(name);
         return argument != nullptr &&
-               (argument->value == Literal(false) || argument->value == Literal(0.0));
+               (argument->value == Literal(false) || argument->value == Literal(0.0) ||
+                argument->value == Literal(std::int64_t{0}));
     });
 }
 
@@ -104,6 +103,9 @@ Access refined_access(const Call& call, const Argument& argument, std::uint16_t 
     if (is_self && (effects & kOverwritesSelf) != 0) {
         return Access::Write;
     }
+    if (is_self && (effects & kScaledByBeta) != 0 && is_off(call, {"beta"})) {
+        return is_written(argument.access) ? Access::Write : Access::Shape;
+    }
     if ((effects & kChangesView) != 0) {
         return argument.name == "the_template" ? Access::Shape : Access::View;
     }
@@ -118,11 +120,30 @@ Access refined_access(const Call& call, const Argument& argument, std::uint16_t 
     return argument.access;
 }
 
+/// The schemas of collectives mark no writes.
+void refine_collective(Call& call) {
+    const std::string_view name = std::string_view(call.op).substr(call.op.find("::") + 2);
+    const bool is_functional = !call.op.starts_with("c10d::");
+    const bool passes_on = name == "wait_tensor" || name.starts_with("_wrap");
+    call.traits.remote = !passes_on;
+    for (Argument& argument : call.arguments) {
+        if (has_tensors(argument) && passes_on) {
+            argument.access = Access::View;
+        } else if (has_tensors(argument) && !is_functional && name != "send" &&
+                   (argument.name == "tensors" || argument.name.starts_with("output"))) {
+            argument.access = Access::Update;
+        }
+    }
+}
+
 }  // namespace
 
 void refine_effects(Call& call, std::span<const Window* const> operands) {
     constexpr std::string_view kNamespace = "aten::";
     if (!call.op.starts_with(kNamespace)) {
+        if (call.op.starts_with("c10d::") || call.op.starts_with("_c10d_functional")) {
+            refine_collective(call);
+        }
         return;
     }
     if (call.traits.random && draws_nothing(call)) {

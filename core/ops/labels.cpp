@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/ops/name_list.h"
+
 namespace traceglass {
 namespace {
 
@@ -27,38 +29,32 @@ std::string_view bare_name(std::string_view name) {
 
 /// Words that mark a family when they stand between underscores in a name. The first match wins.
 constexpr auto kFamilies = std::to_array<std::pair<Category, std::string_view>>({
-    {Category::Attention, " attention transformer "},
+    {Category::Attention, "attention transformer"},
     {Category::Factory,
-     " zeros ones full empty eye arange linspace rand randn randint randperm zero fill normal "
-     "uniform bernoulli scalar "},
+     "zeros ones full empty eye arange linspace rand randn randint randperm zero fill normal "
+     "uniform bernoulli scalar"},
     {Category::Linear,
-     " mm addmm bmm baddbmm matmul linear convolution conv1d conv2d conv3d mv dot einsum rnn lstm "
-     "gru "},
-    {Category::Normalization, " norm "},
+     "mm addmm bmm baddbmm matmul linear convolution conv1d conv2d conv3d mv dot einsum rnn lstm "
+     "gru"},
+    {Category::Normalization, "norm"},
     {Category::Activation,
-     " relu relu6 gelu silu sigmoid tanh softmax hardswish hardsigmoid hardtanh elu mish softplus "
-     "glu threshold dropout "},
-    {Category::Pooling, " pool1d pool2d pool3d upsample "},
+     "relu relu6 gelu silu sigmoid tanh softmax hardswish hardsigmoid hardtanh elu mish softplus "
+     "glu threshold dropout"},
+    {Category::Pooling, "pool1d pool2d pool3d upsample"},
     {Category::Reduction,
-     " sum mean max min amax amin argmax argmin all any var std prod cumsum cumprod logsumexp sort "
-     "topk loss "},
-    {Category::Indexing, " embedding index gather scatter masked take nonzero where "},
+     "sum mean max min amax amin argmax argmin all any var std prod cumsum cumprod logsumexp sort "
+     "topk loss"},
+    {Category::Indexing, "embedding index gather scatter masked take nonzero where"},
     {Category::Movement,
-     " view reshape t transpose permute expand squeeze unsqueeze select slice split unbind cat "
-     "stack "
-     "clone copy to contiguous detach alias strided repeat pad roll flip flatten chunk "},
+     "view reshape t transpose permute expand squeeze unsqueeze select slice split unbind cat "
+     "stack clone copy to contiguous detach alias strided repeat pad roll flip flatten chunk"},
 });
 
 bool has_word_from(std::string_view name, std::string_view words) {
-    for (std::size_t start = 0; start < name.size();) {
-        const std::size_t end = std::min(name.find('_', start), name.size());
-        if (words.find(fmt::format(" {} ", name.substr(start, end - start))) !=
-            std::string_view::npos) {
-            return true;
-        }
-        start = end + 1;
-    }
-    return false;
+    bool found = false;
+    for_each_name(
+        name, [&](std::string_view word) { found = found || has_name(words, word); }, '_');
+    return found;
 }
 
 std::string real_text(double real) {
@@ -126,7 +122,7 @@ std::string label(const Call& call) {
         return call.find("shared") != nullptr ? "from_numpy" : "tensor";
     }
     if (call.kind == StepKind::ExternalWrite) {
-        return "external write";
+        return call.traits.unseen ? "write by another thread" : "external write";
     }
     std::string_view name = bare_name(call.op);
     if (name.starts_with(kMethod)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include "core/ops/effects.h"
@@ -52,7 +53,7 @@ struct Recorder::State {
         latest_result = results.empty() ? ValueId() : results.front();
         const StepId id =
             queue.add_step(std::move(step.call), is_unwound ? unwound : current_scope(), step.frame,
-                           span_of(step.operands), results);
+                           span_of(step.operands), results, step.forward);
         capture.flush();
         return id;
     }
@@ -67,11 +68,12 @@ struct Recorder::State {
         changed.window = exposure->window;
         OpenStep step{.call = {.op = "traceglass::external_write",
                                .arguments = {{"self", Slot{0}, Access::Update}},
-                               .kind = StepKind::ExternalWrite},
+                               .kind = StepKind::ExternalWrite,
+                               .traits = {.unseen = exposure->is_to_threads}},
                       .frame = exposure->frame,
                       // What it held before cannot be read any more.
                       .operands = {storages.use(changed, Access::Shape)}};
-        const ValueId result = storages.add_write(changed, queue.next_step());
+        const ValueId result = storages.add_write(changed, queue.next_step(), step.call);
         add_step(std::move(step), {&result, 1});
     }
 
@@ -79,6 +81,7 @@ struct Recorder::State {
     Capture capture;
     StorageTracker storages{queue, capture};
     UniqueNames names;
+    std::set<std::string> caveats;
     std::vector<ScopeId> scopes;
     ScopeId unwound_scope;
     FrameId latest_frame;
@@ -157,7 +160,7 @@ StepId Recorder::end_step(OpenStep step, std::span<const LiveTensor> returned,
     const StepId id = state_->queue.next_step();
     Few<ValueId> writes;
     for (const LiveTensor& tensor : written) {
-        writes.push_back(state_->storages.add_write(tensor, id));
+        writes.push_back(state_->storages.add_write(tensor, id, step.call));
     }
     Few<ValueId> results;
     for (const LiveTensor& tensor : returned) {
@@ -193,6 +196,23 @@ void Recorder::expose(const LiveTensor& tensor, StepId escape) {
 
 void Recorder::note_unwinding() {
     state_->unwound_scope = state_->current_scope();
+}
+
+void Recorder::expose_to_threads(const LiveTensor& tensor, FrameId frame) {
+    const auto change = state_->begin_change();
+    state_->has_exposures = true;
+    state_->storages.expose_to_threads(tensor, frame);
+}
+
+void Recorder::add_caveat(const std::string& text) {
+    if (state_->caveats.insert(text).second) {
+        const auto change = state_->begin_change();
+        state_->queue.add_caveat(text);
+    }
+}
+
+std::int64_t Recorder::step_count() const {
+    return state_->queue.next_step().index;
 }
 
 void Recorder::note_unseen_work() {

@@ -18,6 +18,7 @@ struct OpenStep {
     Call call;  ///< The front end may still set `returned` and `kind`.
     FrameId frame;
     boost::container::small_vector<ValueId, 4> operands;
+    StepId forward;  ///< As in `Step`; the front end sets it.
 };
 
 /// Contents are copied before a method returns, and written by a thread of the recorder's own.
@@ -62,6 +63,16 @@ public:
     /// pointer, so each later use looks for changes. `escape` is that step if it gave the memory
     /// away.
     void expose(const LiveTensor& tensor, StepId escape);
+
+    /// Notes that from `frame` on other threads may write the tensor's storage. Only storages that
+    /// steps made are then watched for changes: hashing every weight at each use would cost too
+    /// much.
+    void expose_to_threads(const LiveTensor& tensor, FrameId frame);
+
+    /// States in the trace something that could not be seen. Repeats are dropped.
+    void add_caveat(const std::string& text);
+
+    std::int64_t step_count() const;
 
     /// Notes that an exception is leaving the current scope, so that a `Raise` step that is
     /// recorded next, after the scopes have been left, still belongs to the innermost one.

@@ -102,7 +102,10 @@ ValueId StorageTracker::add_result(const LiveTensor& tensor, StepId step, const 
     Tracked& storage = track(tensor, is_made ? step : StepId());
     grow(storage, tensor);
     const WindowId window = queue_.add_window(tensor.window);
-    if (is_made && call.traits.uninitialized) {
+    if (is_made) {
+        storage.made_as = tensor.window.dtype;
+    }
+    if (is_made && (call.traits.uninitialized || call.traits.remote)) {
         storage.is_blank = true;
     } else if (is_made && Region(tensor.window) == Region(ByteRange{0, storage.row.size})) {
         // The usual case, which `observe` would pay for with an interval map.
@@ -114,7 +117,7 @@ ValueId StorageTracker::add_result(const LiveTensor& tensor, StepId step, const 
     return add_value(storage, tensor, window, step);
 }
 
-ValueId StorageTracker::add_write(const LiveTensor& tensor, StepId step) {
+ValueId StorageTracker::add_write(const LiveTensor& tensor, StepId step, const Call& call) {
     Tracked& storage = track(tensor, {});
     const WindowId window = queue_.add_window(tensor.window);
     storage.row = {.storage = storage.row.storage,
@@ -125,6 +128,12 @@ ValueId StorageTracker::add_write(const LiveTensor& tensor, StepId step) {
     storage.version = storage.observed = queue_.add_version(storage.row);
 
     const Region region(tensor.window);
+    if (call.traits.remote) {
+        // The data is there once the program has waited for it, which it does before it reads.
+        storage.stored.assign(region, kNotStored);
+        storage.is_blank = true;
+        return add_value(storage, tensor, window, step);
+    }
     const ByteRange all{0, storage.row.size};
     storage.stored.assign(region, kStored);
     storage.patched =
@@ -161,6 +170,14 @@ void StorageTracker::expose(const LiveTensor& tensor, StepId escape, FrameId fra
         escaped_.erase(storage.exposed_at);
         storage.exposed_at = tensor.data;
         escaped_[tensor.data] = {tensor.data + tensor.storage_size, escape};
+    }
+}
+
+void StorageTracker::expose_to_threads(const LiveTensor& tensor, FrameId frame) {
+    const auto found = storages_.find(tensor.storage);
+    if (found != storages_.end() && found->second.made_as && !found->second.exposure) {
+        expose(whole_storage(tensor, *found->second.made_as), {}, frame);
+        found->second.exposure->is_to_threads = true;
     }
 }
 

@@ -19,6 +19,7 @@ public:
         Window window;
         FrameId frame;  ///< Where it was given away.
         Checksum hash;
+        bool is_to_threads = false;
     };
 
     StorageTracker(WriteQueue& queue, Capture& capture) : queue_(queue), capture_(capture) {}
@@ -31,12 +32,15 @@ public:
     ValueId add_result(const LiveTensor& tensor, StepId step, const Call& call);
 
     /// Makes a new version in which `step` has written `tensor`, and returns its value there.
-    ValueId add_write(const LiveTensor& tensor, StepId step);
+    ValueId add_write(const LiveTensor& tensor, StepId step, const Call& call);
 
     /// Whether `tensor` came from outside and no step has written its storage.
     bool is_untouched(const LiveTensor& tensor) const;
 
     void expose(const LiveTensor& tensor, StepId escape, FrameId frame);
+
+    /// Exposes the whole storage if a step made it and it is not exposed yet.
+    void expose_to_threads(const LiveTensor& tensor, FrameId frame);
 
     /// The exposure of the tensor's storage, if its bytes have changed since they were last seen.
     const Exposure* unseen_change(const LiveTensor& tensor) const;
@@ -61,6 +65,7 @@ private:
         ByteMap stored;            ///< Which bytes the trace can tell.
         std::int64_t patched = 0;  ///< Bytes written since the last checkpoint.
         bool is_blank = false;     ///< It began unwritten, so only what is read is worth storing.
+        std::optional<ScalarType> made_as;  ///< Its dtype, if a step made it.
         std::unique_ptr<Exposure> exposure;
         const std::byte* exposed_at = nullptr;
     };

@@ -13,7 +13,8 @@ std::filesystem::path claim_trace_path(std::string_view title) {
     std::string stem;
     std::ranges::copy_if(title.substr(0, kLongestStem), std::back_inserter(stem), [](char letter) {
         const char lower = static_cast<char>(letter | 0x20);
-        return ('a' <= lower && lower <= 'z') || ('0' <= letter && letter <= '9') || letter == '_';
+        return ('a' <= lower && lower <= 'z') || ('0' <= letter && letter <= '9') ||
+               letter == '_' || letter == '.';
     });
     if (stem.empty()) {
         stem = "trace";

@@ -80,9 +80,11 @@ void WriteQueue::wait_for_room() {
 }
 
 StepId WriteQueue::add_step(Call call, ScopeId scope, FrameId frame,
-                            std::span<const ValueId> operands, std::span<const ValueId> results) {
+                            std::span<const ValueId> operands, std::span<const ValueId> results,
+                            StepId forward) {
     const CallId id = intern(std::move(call), calls_, batch_.rows.calls, counts_.calls);
-    batch_.rows.add_step(id, scope, frame, operands, results);
+    const StepId row = batch_.rows.add_step(id, scope, frame, operands, results);
+    batch_.rows.steps[row].forward = forward;
     return StepId(counts_.steps++);
 }
 
@@ -112,6 +114,10 @@ FrameId WriteQueue::add_frame(Frame frame) {
 
 void WriteQueue::add_binding(Binding binding) {
     batch_.rows.bindings.push_back(std::move(binding));
+}
+
+void WriteQueue::add_caveat(std::string text) {
+    batch_.rows.caveats.push_back(std::move(text));
 }
 
 void WriteQueue::add_source(SourceLine line) {

@@ -33,13 +33,14 @@ public:
 
     StepId next_step() const { return StepId(counts_.steps); }
     StepId add_step(Call call, ScopeId scope, FrameId frame, std::span<const ValueId> operands,
-                    std::span<const ValueId> results);
+                    std::span<const ValueId> results, StepId forward);
     WindowId add_window(const Window& window);
     ValueId add_value(const Value& value);
     VersionId add_version(const Version& version);
     ScopeId add_scope(Scope scope);
     FrameId add_frame(Frame frame);
     void add_binding(Binding binding);
+    void add_caveat(std::string text);
     void add_source(SourceLine line);
     void add_summary(const Summary& summary);
 

@@ -19,7 +19,7 @@ constexpr int kFormatVersion = 1;
 constexpr const char* kSchema = R"(
 CREATE TABLE run (title TEXT, producer TEXT, values_level TEXT, ending TEXT, failure INTEGER);
 CREATE TABLE steps (id INTEGER PRIMARY KEY, call INTEGER, scope INTEGER, frame INTEGER,
-                    operands TEXT, results TEXT);
+                    operands TEXT, results TEXT, forward INTEGER);
 CREATE TABLE calls (id INTEGER PRIMARY KEY, kind TEXT, op TEXT, overload TEXT, arguments TEXT,
                     traits TEXT, returned TEXT, error TEXT);
 CREATE TABLE tensor_values (id INTEGER PRIMARY KEY, version INTEGER, window_id INTEGER);
@@ -33,6 +33,7 @@ CREATE TABLE frames (id INTEGER PRIMARY KEY, parent INTEGER, function TEXT, file
                      library INTEGER);
 CREATE TABLE bindings (id INTEGER PRIMARY KEY, role TEXT, name TEXT, value INTEGER,
                        before_step INTEGER);
+CREATE TABLE caveats (id INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE source (file TEXT, line INTEGER, text TEXT, PRIMARY KEY (file, line)) WITHOUT ROWID;
 CREATE TABLE summaries (version INTEGER, window_id INTEGER, count INTEGER, zeros INTEGER,
                         nans INTEGER, infinities INTEGER, min REAL, max REAL, mean REAL,
@@ -44,9 +45,21 @@ CREATE TABLE chunks (hash BLOB PRIMARY KEY, bytes BLOB);
 )";
 
 /// An absolute path, because SQLite reads a name that starts with `file:` as a URI.
-SQLite::Database connect(const fs::path& path, int flags) {
+SQLite::Database connect(const fs::path& path, int flags, const std::string& vfs = {}) {
     constexpr int kBusyMilliseconds = 1000;
-    return {fs::absolute(path).string(), flags | SQLITE_OPEN_NOMUTEX, kBusyMilliseconds};
+    return {fs::absolute(path).string(), flags | SQLITE_OPEN_NOMUTEX, kBusyMilliseconds, vfs};
+}
+
+/// A finished trace never changes, so it is read in one long transaction and without locks. Taking
+/// them for each tensor would cost more than reading a small one.
+SQLite::Database connect_to_read(const fs::path& path) {
+    SQLite::Database database = connect(path, SQLite::OPEN_READONLY);
+    if (database.execAndGet("PRAGMA journal_mode").getString() == "wal") {
+        return database;
+    }
+    SQLite::Database unlocked = connect(path, SQLite::OPEN_READONLY, "unix-none");
+    unlocked.exec("BEGIN");
+    return unlocked;
 }
 
 /// Why SQLite could not open a file, in the system's words if it has them.
@@ -97,7 +110,7 @@ SQLite::Database open_database(const fs::path& path) {
                                                 : "not a regular file");
     }
     try {
-        SQLite::Database database = connect(path, SQLite::OPEN_READONLY);
+        SQLite::Database database = connect_to_read(path);
         sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
         sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
         sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);

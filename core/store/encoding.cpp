@@ -18,6 +18,8 @@ constexpr auto kTraitNames = std::to_array<std::pair<std::string_view, bool Trai
     {"dynamic-shape", &Traits::dynamic_shape},
     {"uninitialized", &Traits::uninitialized},
     {"internal", &Traits::internal},
+    {"remote", &Traits::remote},
+    {"unseen", &Traits::unseen},
 });
 
 Json tagged(const char* tag, Json value) {

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include <SQLiteCpp/Transaction.h>
-
 #include "core/store/encoding.h"
 #include "core/store/query.h"
 
@@ -57,12 +55,14 @@ void load_steps(SQLite::Database& database, Trace& trace) {
             ids.push_back(to_id<ValueId>(number));
         }
     };
-    for_each_row(database, "steps", "call, scope, frame, operands, results", [&](const Query& row) {
-        decode_ids(row.text(3), operands);
-        decode_ids(row.text(4), results);
-        trace.add_step(id_in<CallId>(row, 0), id_in<ScopeId>(row, 1), id_in<FrameId>(row, 2),
-                       operands, results);
-    });
+    for_each_row(
+        database, "steps", "call, scope, frame, operands, results, forward", [&](const Query& row) {
+            decode_ids(row.text(3), operands);
+            decode_ids(row.text(4), results);
+            const StepId step = trace.add_step(id_in<CallId>(row, 0), id_in<ScopeId>(row, 1),
+                                               id_in<FrameId>(row, 2), operands, results);
+            trace.steps[step].forward = id_in<StepId>(row, 5);
+        });
     for_each_row(database, "calls", "op, overload, arguments, kind, traits, returned, error",
                  [&](const Query& row) {
                      trace.calls.add({.op = std::string(row.text(0)),
@@ -115,6 +115,8 @@ void load_names(SQLite::Database& database, Trace& trace) {
                                        std::string(row.text(2)), static_cast<int>(row.integer(3)),
                                        row.integer(4) != 0});
                  });
+    for_each_row(database, "caveats", "text",
+                 [&](const Query& row) { trace.caveats.emplace_back(row.text(0)); });
     for_each_row(database, "bindings", "role, name, value, before_step", [&](const Query& row) {
         trace.bindings.push_back({decode_name(kRoleNames, row.text(0)), std::string(row.text(1)),
                                   id_in<ValueId>(row, 2), id_in<StepId>(row, 3)});
@@ -124,11 +126,12 @@ void load_names(SQLite::Database& database, Trace& trace) {
 }  // namespace
 
 Trace load_rows(SQLite::Database& database) {
-    const SQLite::Transaction snapshot(database);
+    database.exec("SAVEPOINT snapshot");
     Trace trace{.run = load_run(database)};
     load_steps(database, trace);
     load_values(database, trace);
     load_names(database, trace);
+    database.exec("RELEASE snapshot");
     return trace;
 }
 

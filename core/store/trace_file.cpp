@@ -84,7 +84,7 @@ std::string TraceFile::why_not_recorded(ValueId value) const {
     if (trace_.run.ending == Ending::Unfinished) {
         return "the recording was cut short";
     }
-    return "the run did not read or compute them";
+    return "no recorded step computed or read its elements";
 }
 
 std::optional<Statistics> TraceFile::recorded_statistics(ValueId value) const {

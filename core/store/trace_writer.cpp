@@ -78,7 +78,7 @@ void encode_ids(std::span<const ValueId> ids, std::string& text) {
 
 struct TraceWriter::Connection {
     SQLite::Database database;
-    Inserter steps{database, "INTO steps", 6};
+    Inserter steps{database, "INTO steps", 7};
     Inserter calls{database, "INTO calls", 8};
     Inserter values{database, "INTO tensor_values", 3};
     Inserter windows{database, "INTO windows", 9};
@@ -86,6 +86,7 @@ struct TraceWriter::Connection {
     Inserter scopes{database, "INTO scopes", 5};
     Inserter frames{database, "INTO frames", 6};
     Inserter bindings{database, "INTO bindings", 5};
+    Inserter caveats{database, "INTO caveats", 2};
     Inserter source{database, "OR IGNORE INTO source", 3};
     Inserter summaries{database, "OR IGNORE INTO summaries", 10};
     Inserter pieces{database, "INTO pieces", 7};
@@ -98,7 +99,7 @@ struct TraceWriter::Connection {
             const Step& step = rows.steps[id];
             encode_ids(rows.operands(id), operands);
             encode_ids(rows.results(id), results);
-            steps.add_numbered(step.call, step.scope, step.frame, operands, results);
+            steps.add_numbered(step.call, step.scope, step.frame, operands, results, step.forward);
         }
         for (const Call& call : rows.calls) {
             calls.add_numbered(kStepKindNames[call.kind], call.op, call.overload,
@@ -133,6 +134,9 @@ struct TraceWriter::Connection {
         for (const Frame& frame : rows.frames) {
             frames.add_numbered(frame.parent, frame.function, frame.file, frame.line,
                                 frame.library);
+        }
+        for (const std::string& caveat : rows.caveats) {
+            caveats.add_numbered(caveat);
         }
         for (const Binding& binding : rows.bindings) {
             bindings.add_numbered(kRoleNames[binding.role], binding.name, binding.value,

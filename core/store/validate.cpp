@@ -79,7 +79,7 @@ void check_steps(Trace& trace) {
     for (StepId id(0); id.index < trace.steps.size(); ++id.index) {
         const Step& step = trace.steps[id];
         require(trace.calls.contains(step.call) && is_none_or_in(step.scope, trace.scopes) &&
-                    is_none_or_in(step.frame, trace.frames),
+                    is_none_or_in(step.frame, trace.frames) && step.forward < id,
                 "step", id, "refers to a missing row");
         require(step.operand_count == slot_counts[step.call], "step", id, "does not fit its call");
         for (const ValueId result : trace.results(id)) {

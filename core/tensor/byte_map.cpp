@@ -66,4 +66,21 @@ bool ByteMap::any(const Region& region, Label label) const {
     return found;
 }
 
+bool overlap(const Window& a, const Window& b) {
+    const Region first(a);
+    const Region second(b);
+    if (first.empty() || second.empty()) {
+        return !a.is_addressable();
+    }
+    if (intersect(first.hull(), second.hull()).empty()) {
+        return false;
+    }
+    if (first.surely_contains(second) || second.surely_contains(first)) {
+        return true;
+    }
+    ByteMap marks;
+    marks.assign(first, 1);
+    return marks.any(second, 1);
+}
+
 }  // namespace traceglass

@@ -55,4 +55,7 @@ private:
     std::unique_ptr<Intervals> intervals_;  ///< If present, it covers every byte.
 };
 
+/// Whether two windows on one storage share a byte. One without addressable bytes is all of it.
+bool overlap(const Window& a, const Window& b);
+
 }  // namespace traceglass

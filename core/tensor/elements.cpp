@@ -250,6 +250,15 @@ void for_each_block(const Tensor& tensor,
     }
 }
 
+std::vector<double> to_doubles(const Tensor& tensor) {
+    std::vector<double> numbers;
+    numbers.reserve(tensor.numel());
+    for_each_block(tensor, [&](std::span<const double> block) {
+        numbers.insert(numbers.end(), block.begin(), block.end());
+    });
+    return numbers;
+}
+
 Tensor contiguous_copy(const Tensor& tensor) {
     Tensor copy = Tensor::allocate(tensor.dtype(), tensor.sizes());
     const std::int64_t size = element_size(tensor.dtype());

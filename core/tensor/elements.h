@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <variant>
+#include <vector>
 
 #include "core/tensor/tensor.h"
 
@@ -23,6 +24,9 @@ double to_double(const Element& element);
 /// Passes all elements to `visit` in row-major order, a block at a time, as `to_double` gives them.
 void for_each_block(const Tensor& tensor,
                     const std::function<void(std::span<const double>)>& visit);
+
+/// All elements in row-major order, as `to_double` gives them.
+std::vector<double> to_doubles(const Tensor& tensor);
 
 /// The same elements in row-major order on a storage of their own, with the conjugate and negative
 /// flags resolved.

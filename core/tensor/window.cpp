@@ -1,6 +1,7 @@
 #include "core/tensor/window.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <boost/container_hash/hash.hpp>
 #include <fmt/format.h>
@@ -84,6 +85,54 @@ std::string type_name(const Window& window) {
 
 std::string shape_text(const Dims& sizes) {
     return sizes.empty() ? "scalar" : fmt::format("{}", fmt::join(sizes, "×"));
+}
+
+Dims index_of(std::int64_t position, const Dims& sizes) {
+    Dims index(sizes.size());
+    for (std::size_t dim = sizes.size(); dim-- > 0;) {
+        index[dim] = position % sizes[dim];
+        position /= sizes[dim];
+    }
+    return index;
+}
+
+std::int64_t offset_of(const Window& window, const Dims& index) {
+    return std::inner_product(index.begin(), index.end(), window.strides.begin(), window.offset);
+}
+
+std::optional<Dims> index_at(const Window& window, std::int64_t offset) {
+    std::int64_t rest = offset - window.offset;
+    if (rest < 0 || window.numel() == 0) {
+        return std::nullopt;
+    }
+    Dims order(window.rank());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, std::greater(), [&](std::int64_t dim) { return window.strides[dim]; });
+    Dims index(window.rank(), 0);
+    for (const std::int64_t dim : order) {
+        if (window.strides[dim] > 0) {
+            index[dim] = std::min(rest / window.strides[dim], window.sizes[dim] - 1);
+            rest -= index[dim] * window.strides[dim];
+        }
+    }
+    return rest == 0 ? std::optional(index) : std::nullopt;
+}
+
+std::optional<Window> expanded(Window window, const Dims& sizes) {
+    while (window.sizes.size() > sizes.size() && window.sizes.front() == 1) {
+        window = window.select(0, 0);
+    }
+    while (window.sizes.size() < sizes.size()) {
+        window.sizes.insert(window.sizes.begin(), 1);
+        window.strides.insert(window.strides.begin(), 0);
+    }
+    for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
+        if (window.sizes[dim] == 1) {
+            window.sizes[dim] = sizes[dim];
+            window.strides[dim] = 0;
+        }
+    }
+    return window.sizes == sizes ? std::optional(std::move(window)) : std::nullopt;
 }
 
 }  // namespace traceglass

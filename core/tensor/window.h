@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <string>
 
 #include <boost/container/small_vector.hpp>
@@ -58,5 +58,17 @@ std::string type_name(const Window& window);
 
 /// `2×3`, or `scalar`.
 std::string shape_text(const Dims& sizes);
+
+/// The index of the element that comes at `position` in row-major order.
+Dims index_of(std::int64_t position, const Dims& sizes);
+
+/// Where the element at `index` lies, in elements from the start of the storage.
+std::int64_t offset_of(const Window& window, const Dims& index);
+
+/// The inverse of `offset_of`, for a window whose dimensions do not interleave.
+std::optional<Dims> index_at(const Window& window, std::int64_t offset);
+
+/// `window` broadcast to `sizes`, if it can be. Leading dimensions of size 1 may also be dropped.
+std::optional<Window> expanded(Window window, const Dims& sizes);
 
 }  // namespace traceglass

@@ -70,6 +70,10 @@ enum class Access : std::uint8_t {
 };
 inline constexpr auto kAccessNames = enum_names<Access>("read", "view", "shape", "write", "update");
 
+inline bool is_read(Access access) {
+    return access != Access::Shape && access != Access::Write;
+}
+
 inline bool is_written(Access access) {
     return access == Access::Write || access == Access::Update;
 }
@@ -100,6 +104,8 @@ struct Traits {
     bool dynamic_shape = false;  ///< The sizes of its results depend on its operands' elements.
     bool uninitialized = false;  ///< It allocates its results without writing them.
     bool internal = false;       ///< An escape or branch in PyTorch's own argument checks.
+    bool remote = false;  ///< Other processes write its results, perhaps after it has returned.
+    bool unseen = false;  ///< An external write that another thread may have made.
 
     bool operator==(const Traits&) const = default;
 };

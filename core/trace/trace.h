@@ -21,6 +21,7 @@ struct Step {
     std::uint32_t first_link = 0;  ///< Where its operands, then its results, start in `links`.
     std::uint32_t operand_count = 0;
     std::uint32_t result_count = 0;
+    StepId forward;  ///< In a backward pass, the step whose gradient it helps to compute.
 };
 
 /// A window on one version of a storage. Its contents never change.
@@ -105,6 +106,7 @@ struct Trace {
     Table<ScopeId, Scope> scopes;  ///< In the order in which they were entered.
     Table<FrameId, Frame> frames;
     std::vector<Binding> bindings;
+    std::vector<std::string> caveats;  ///< What the recorder met and could not see into.
     std::vector<ValueId> links;
     std::int32_t storage_count = 0;
 
@@ -131,6 +133,12 @@ struct Trace {
     /// wrote its version. None for an untouched tensor from outside.
     StepId producer(ValueId value) const {
         return values[value].step ? values[value].step : version(value).step;
+    }
+
+    /// Whether `value` is what a step wrote in place.
+    bool is_write(ValueId value) const {
+        const Version& row = version(value);
+        return row.written && row.step && row.step == values[value].step;
     }
 
     /// Whether all that the step does is to return views of its operands.

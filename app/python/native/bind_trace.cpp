@@ -106,7 +106,13 @@ void bind_trace(nb::module_& module) {
     nb::class_<OpenTrace>(module, "TraceFile")
         .def(nb::init<const std::filesystem::path&>(), nb::call_guard<nb::gil_scoped_release>())
         .def("step_count", [](const OpenTrace& trace) { return trace.file.trace().steps.size(); })
-        .def("is_clean", [](OpenTrace& trace) { return trace.analysis().clean(); })
+        .def("report_of_faults",
+             [](const OpenTrace& trace, const std::vector<std::string>& ignored) -> nb::object {
+                 const Analysis analysis =
+                     analyze(trace.file, std::vector<Acceptance>(ignored.begin(), ignored.end()));
+                 return analysis.clean() ? nb::none()
+                                         : to_python(report_text(trace.file, analysis));
+             })
         .def("report_text",
              [](OpenTrace& trace) {
                  return to_python(

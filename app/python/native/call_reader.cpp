@@ -11,7 +11,8 @@ Schema::Schema(nb::handle description)
       op(to_text(description.attr("name"))),
       overload(to_text(description.attr("overload"))),
       traits{.random = nb::cast<bool>(description.attr("random")),
-             .dynamic_shape = nb::cast<bool>(description.attr("dynamic_shape"))} {
+             .dynamic_shape = nb::cast<bool>(description.attr("dynamic_shape"))},
+      is_transparent(nb::cast<bool>(description.attr("transparent"))) {
     for (const nb::handle parameter : description.attr("parameters")) {
         parameters.push_back({to_text(parameter[0]), *kAccessNames.parse(to_text(parameter[1]))});
     }

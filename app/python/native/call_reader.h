@@ -27,6 +27,7 @@ struct Schema {
     std::string overload;
     std::vector<Parameter> parameters;
     Traits traits;
+    bool is_transparent;  ///< It is run and not recorded; the steps within it are.
 };
 
 /// The call that `args` and `kwargs`, which may be None, make. Appends its tensors to `tensors`.

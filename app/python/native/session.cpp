@@ -66,7 +66,7 @@ Session::Session(const std::filesystem::path& path, const Run& run)
     : recorder_(path, run, read_device),
       reader_(import("torch"), recorder_),
       walker_(import("traceglass._source"), recorder_),
-      describe_operator_(import("traceglass._operators").attr("describe")) {}
+      gradients_(import("torch")) {}
 
 const Schema& Session::schema_of(nb::handle func) {
     auto known = schemas_.find(func.ptr());
@@ -134,7 +134,6 @@ nb::object Session::run(OpenStep& step, nb::handle function, nb::handle args, nb
 
 void Session::note_result(StackNode& node, nb::handle tensor) {
     latest_tensor_ = tensor.ptr();
-    latest_node_ = &node;
     // A library's function returns what its last step made; of the user's own, that is not known.
     for (StackNode* at = &node; at != nullptr; at = at->is_library ? at->caller : nullptr) {
         at->result = recorder_.latest_result();
@@ -159,7 +158,7 @@ nb::object Session::add_constant(const Schema& schema, nb::handle args, StackNod
 
 nb::object Session::dispatch(nb::handle func, nb::handle args, nb::handle kwargs) {
     const Schema& schema = schema_of(func);
-    if (is_muted || schema.op.starts_with("profiler::")) {
+    if (is_muted || schema.is_transparent) {
         return call_with(schema.run, args, kwargs);
     }
     StackNode& node = walker_.current();
@@ -170,6 +169,7 @@ nb::object Session::dispatch(nb::handle func, nb::handle args, nb::handle kwargs
 
     Handles operands;
     OpenStep step = begin(read_call(schema, args, kwargs, reader_, operands), operands, node);
+    step.forward = gradients_.link(StepId(recorder_.step_count()));
     nb::object result = run(step, schema.run, args, kwargs);
 
     Handles returned;
@@ -183,7 +183,12 @@ nb::object Session::dispatch(nb::handle func, nb::handle args, nb::handle kwargs
     // PyTorch checks arguments in its Python code, and in C++ on tensors that Python never sees.
     call.traits.internal = (call.kind == StepKind::Branch && node.is_torch) ||
                            (call.kind == StepKind::Escape && latest_node_ == &node &&
-                            latest_tensor_ == operands[0].ptr());
+                            std::ranges::count(made_at_node_, operands[0].ptr()) > 0);
+    if (std::exchange(latest_node_, &node) != &node || !returned.empty()) {
+        made_at_node_.clear();
+        std::ranges::transform(returned, std::back_inserter(made_at_node_),
+                               [](nb::handle tensor) { return tensor.ptr(); });
+    }
     Handles written;
     for_each_operand(call, [&](std::size_t slot, const Argument& argument) {
         if (is_written(argument.access)) {
@@ -221,6 +226,14 @@ nb::object Session::escape(Exit exit, std::string op, nb::handle method, nb::han
         recorder_.expose(reader_.describe(tensor), id);
     }
     return result;
+}
+
+void Session::hand_to_thread() {
+    recorder_.note_unseen_work();
+    const FrameId frame = walker_.current().frame;
+    for (const LiveTensor& storage : reader_.host_storages()) {
+        recorder_.expose_to_threads(storage, frame);
+    }
 }
 
 void Session::enter_scope(std::string name, std::string type) {
@@ -265,6 +278,10 @@ void Session::add_raise(nb::handle stack, std::string op, nb::handle operands, n
 }
 
 void Session::finish(bool raised) {
+    // Both lead back to this object, and the collector cannot see through it.
+    describe_operator_.reset();
+    schemas_.clear();
+    last_error_ = nb::none();
     const nb::gil_scoped_release others_may_run;
     recorder_.finish(raised ? last_failure_ : StepId());
 }

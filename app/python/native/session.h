@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/python/native/call_reader.h"
+#include "app/python/native/gradient_links.h"
 #include "app/python/native/stack_walker.h"
 #include "app/python/native/tensor_reader.h"
 
@@ -27,6 +28,9 @@ class Session {
 public:
     Session(const std::filesystem::path& path, const Run& run);
 
+    /// `describe` turns what the dispatch mode is called with into an `Operator`.
+    void set_describer(nb::object describe) { describe_operator_ = std::move(describe); }
+
     nb::object dispatch(nb::handle func, nb::handle args, nb::handle kwargs);
     nb::object escape(Exit exit, std::string op, nb::handle method, nb::handle args,
                       nb::handle kwargs);
@@ -37,6 +41,10 @@ public:
     void leave_scope(nb::handle result);
     void note_unwinding() { recorder_.note_unwinding(); }
     void note_unseen_work() { recorder_.note_unseen_work(); }
+
+    void hand_to_thread();
+    void add_caveat(const std::string& text) { recorder_.add_caveat(text); }
+    std::int64_t step_count() const { return recorder_.step_count(); }
 
     nb::object last_error() const { return last_error_; }
     void add_raise(nb::handle stack, std::string op, nb::handle operands, nb::handle error);
@@ -64,12 +72,15 @@ private:
     Recorder recorder_;
     TensorReader reader_;
     StackWalker walker_;
+    GradientLinks gradients_;
     nb::object describe_operator_;
     std::unordered_map<PyObject*, std::pair<nb::object, Schema>> schemas_;
     std::unordered_map<PyObject*, State> state_;
 
-    const void* latest_tensor_ = nullptr;  ///< Never dereferenced.
+    // The tensors here are only compared, and may be gone.
+    const void* latest_tensor_ = nullptr;
     const StackNode* latest_node_ = nullptr;
+    std::vector<const void*> made_at_node_;  ///< By the last step there that made any.
     nb::object last_error_ = nb::none();
     StepId last_failure_;
 };

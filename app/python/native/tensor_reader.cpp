@@ -48,6 +48,10 @@ Dims integers(nb::handle tuple) {
     return dims;
 }
 
+const std::byte* address_of(nb::handle storage) {
+    return static_cast<const std::byte*>(PyLong_AsVoidPtr(call(storage, names().data_ptr).ptr()));
+}
+
 /// `float32` for `torch.float32`.
 std::string option_name(nb::handle object) {
     const std::string name = to_text(object);
@@ -105,8 +109,7 @@ void TensorReader::read_storage(nb::handle tensor, LiveTensor& live) {
     live.storage = watch(storage);
     live.storage_size = integer(call(storage, names().nbytes));
     if (window.device.kind == DeviceKind::CPU) {
-        live.data =
-            static_cast<const std::byte*>(PyLong_AsVoidPtr(call(storage, names().data_ptr).ptr()));
+        live.data = address_of(storage);
     }
 }
 
@@ -152,6 +155,30 @@ LiveTensor TensorReader::describe(nb::handle tensor) {
 
 bool TensorReader::is_borrowed(nb::handle tensor) const {
     return call(tensor, names().untyped_storage).attr("resizable")().is(Py_False);
+}
+
+std::vector<LiveTensor> TensorReader::host_storages() const {
+    // Calling into Python may free storages, which changes `watched_`.
+    std::vector<nb::object> references;
+    references.reserve(watched_.size());
+    for (const auto& entry : watched_) {
+        references.push_back(entry.second.first);
+    }
+    std::vector<LiveTensor> storages;
+    for (const nb::object& reference : references) {
+        const nb::object storage = reference();
+        if (storage.is_none() || is_tensor(storage) || to_text(storage.attr("device")) != "cpu") {
+            continue;
+        }
+        try {
+            storages.push_back({.storage = storage.ptr(),
+                                .data = address_of(storage),
+                                .storage_size = integer(call(storage, names().nbytes))});
+        } catch (
+            const nb::python_error&) {  // NOLINT(bugprone-empty-catch): it has no bytes to watch.
+        }
+    }
+    return storages;
 }
 
 Literal TensorReader::describe_option(nb::handle object) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <vector>
 
 #include "app/python/native/python.h"
 #include "core/record/recorder.h"
@@ -23,6 +24,9 @@ public:
 
     /// Whether the tensor's memory belongs to something else, such as a NumPy array.
     bool is_borrowed(nb::handle tensor) const;
+
+    /// One tensor, without a window, for each live storage that was seen and is in host memory.
+    std::vector<LiveTensor> host_storages() const;
 
     /// A dtype, device, layout or memory format as a literal, and anything else as `Opaque`.
     Literal describe_option(nb::handle object);

@@ -11,5 +11,5 @@ def copy_to_host(tensor: torch.Tensor, start: int, destination: memoryview) -> N
         if not storage.data_ptr():
             raise ValueError("the tensor has no bytes")
         source = torch.empty(0, dtype=torch.uint8, device=storage.device)
-        source.set_(storage, start, (len(destination),))
+        source.set_(storage, start, (len(destination),), (1,))
         torch.frombuffer(destination, dtype=torch.uint8).copy_(source)

@@ -53,6 +53,7 @@ class Hooks(TorchDispatchMode):
         self._scopes = scopes
         self._dispatch: _Method = session.dispatch
         self._thread: int | None = threading.get_ident()
+        session.set_describer(lambda func: _operators.describe(func, self))
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -60,6 +61,9 @@ class Hooks(TorchDispatchMode):
         return False
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        # A tensor that only wraps others runs its own code first, whose steps then arrive here.
+        if types and any(hasattr(each, "__tensor_flatten__") for each in types):
+            return NotImplemented
         return self._dispatch(func, args, kwargs)
 
     @contextlib.contextmanager
@@ -118,7 +122,8 @@ class Hooks(TorchDispatchMode):
 
     def _hand_off(self, method: _Method, args: Any, kwargs: Any) -> Any:
         if self._is_recording():
-            self._session.note_unseen_work()
+            self._session.hand_to_thread()
+            self._session.add_caveat("the program used other threads, whose steps are not recorded")
         return method(*args, **kwargs)
 
     def _enter_module(self, module: torch.nn.Module, args: object) -> None:
@@ -150,10 +155,16 @@ def _wrapped(owner: type, name: str, around: _Method) -> Iterator[None]:
             setattr(owner, name, own)
 
 
+def _note_fork() -> None:
+    for hooks in _installed:
+        if hooks._is_recording():
+            hooks._session.add_caveat("the program forked processes, whose steps are not recorded")
+
+
 def _abandon_all() -> None:
     for hooks in _installed:
         hooks.abandon()
 
 
 _installed: list[Hooks] = []
-os.register_at_fork(after_in_child=_abandon_all)
+os.register_at_fork(before=_note_fork, after_in_child=_abandon_all)

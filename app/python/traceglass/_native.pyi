@@ -8,6 +8,7 @@ from types import CodeType
 from typing import Any
 
 from traceglass._failure import Operand
+from traceglass._operators import Operator
 
 class Error(Exception):
     """Something could not be done; the message names the cause."""
@@ -34,6 +35,9 @@ class Session:
     def __init__(
         self, path: str | os.PathLike[str], title: str, producer: str, values: str, /
     ) -> None: ...
+    def set_describer(self, describe: Callable[[Any], Operator], /) -> None:
+        """Set what describes each operator, once, before its first step."""
+
     def dispatch(self, func: object, args: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Any:
         """Run an operator and record it."""
 
@@ -62,6 +66,13 @@ class Session:
     def note_unseen_work(self) -> None:
         """Note that tensors may now come from code that cannot be recorded."""
 
+    def hand_to_thread(self) -> None:
+        """Note that another thread may now make tensors, and write those made so far."""
+
+    def add_caveat(self, text: str, /) -> None:
+        """State in the trace something that could not be seen."""
+
+    def step_count(self) -> int: ...
     def last_error(self) -> BaseException | None:
         """Return what the last failed step raised."""
 
@@ -92,7 +103,9 @@ class TraceFile:
 
     def __init__(self, path: str | os.PathLike[str], /) -> None: ...
     def step_count(self) -> int: ...
-    def is_clean(self) -> bool: ...
+    def report_of_faults(self, ignored: Sequence[str], /) -> str | None:
+        """Return the report without the ignored findings, or None if it is then clean."""
+
     def report_text(self) -> str: ...
     def report_json(self) -> str: ...
     def step_json(self, index: int, /) -> str: ...

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
-from traceglass._native import Error, Role, Session, claim_trace_path
+from traceglass._native import Error, Role, Session
+from traceglass._progress import progress_line
 from traceglass._trace import Trace
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Recording:
         return self._bind(Role.OUTPUT, value, name)
 
     def module(self, module: "torch.nn.Module") -> None:
-        """Name scopes, parameters and buffers by their paths in `module`, even if it is not called."""
+        """Name scopes, parameters and buffers by their paths in `module`."""
         self._running()
         self._scopes.add(module)
 
@@ -79,18 +80,19 @@ def _record_block(title: str, path: StrPath | None, values: Values) -> Iterator[
 
     from traceglass._failure import record_failure
     from traceglass._hooks import Hooks
+    from traceglass._paths import choose_path
 
     if values not in get_args(Values):
         raise ValueError(f"values must be 'all', 'stats' or 'none', not {values!r}")
     if not _one_at_a_time.acquire(blocking=False):
         raise Error("another recording is running in this process; record one program at a time")
     try:
-        file = claim_trace_path(title) if path is None else Path(path).absolute()
+        file = choose_path(title, path)
         session = Session(file, title, f"PyTorch {torch.__version__}", values)
         block = Recording(file, session)
         process = os.getpid()
         try:
-            with Hooks(session, block._scopes).installed():
+            with progress_line(session.step_count), Hooks(session, block._scopes).installed():
                 yield block
         except BaseException as error:
             if os.getpid() == process:

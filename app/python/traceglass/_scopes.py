@@ -2,10 +2,17 @@
 
 import collections
 import sys
+from collections.abc import Iterable
 
 import torch
 
 from traceglass._native import Role, Session
+from traceglass._structure import find_tensors
+
+_SCRIPTED = "TorchScript reports no submodules, lines or tolist() calls of its own"
+_OPTIMIZED = "the oneDNN steps of a module that was optimized for inference cannot be seen"
+_EXPORTED = "an exported graph has the lines of its generated code, not those of the original"
+_COMPILED = "a compiled module was run eagerly, so its compiled kernels are not what was recorded"
 
 
 class Scopes:
@@ -27,21 +34,34 @@ class Scopes:
         """Name a module by its class, and all within it that has no name yet by its path."""
         if id(module) in self._names:
             return
+        if isinstance(module, torch.jit.ScriptModule) and _is_optimized(module):
+            self._session.note_unseen_work()
+            self._session.add_caveat(_OPTIMIZED)
         for path, each in module.named_modules():
+            # The wrapper that `torch.compile` returns is no part of the model's own names.
+            path = ".".join(part for part in path.split(".") if part != "_orig_mod")
             if id(each) in self._names:
                 continue
             name = path or class_name(each)
             self._taken[name] += 1
             count = self._taken[name]
             self._names[id(each)] = each, name if count == 1 else f"{name}#{count}"
-            for name, parameter in each.named_parameters(path, False, remove_duplicate=False):
-                self._session.name_state(Role.PARAMETER, name, parameter)
-            for name, buffer in each.named_buffers(path, False, remove_duplicate=False):
-                self._session.name_state(Role.BUFFER, name, buffer)
-        # The steps of a module that was optimized for inference bypass the dispatcher.
-        graph = getattr(module, "graph", "") if isinstance(module, torch.jit.ScriptModule) else ""
-        if "mkldnn" in str(graph).lower():
-            self._session.note_unseen_work()
+            self._name_state(Role.PARAMETER, each.named_parameters(path, False, False))
+            self._name_state(Role.BUFFER, each.named_buffers(path, False, False))
+            self._note_limits(each)
+
+    def _name_state(self, role: Role, tensors: Iterable[tuple[str, torch.Tensor]]) -> None:
+        for name, tensor in tensors:
+            for path, inner in find_tensors(tensor, name):
+                self._session.name_state(role, path, inner)
+
+    def _note_limits(self, module: torch.nn.Module) -> None:
+        if isinstance(module, torch.jit.ScriptModule):
+            self._session.add_caveat(_SCRIPTED)
+        elif isinstance(module, torch.fx.GraphModule):
+            self._session.add_caveat(_EXPORTED)
+        elif type(module).__name__ == "OptimizedModule" or module._compiled_call_impl is not None:
+            self._session.add_caveat(_COMPILED)
 
     def enter(self, module: torch.nn.Module) -> None:
         """Start the scope of a call."""
@@ -61,6 +81,10 @@ class Scopes:
             self._session.note_unwinding()
         self._open.pop()
         self._session.leave_scope(result)
+
+
+def _is_optimized(module: torch.jit.ScriptModule) -> bool:
+    return "mkldnn" in str(getattr(module, "graph", "")).lower()
 
 
 def class_name(module: torch.nn.Module) -> str:

@@ -37,7 +37,8 @@ def name_arguments(
 def _positional_names(target: Any) -> tuple[list[str], str]:
     """Return the names of the positional parameters, and of the one that takes the rest."""
     if isinstance(target, torch.ScriptMethod | torch.jit.ScriptFunction):
-        return [each.name for each in target.schema.arguments if each.name != "self"], "args"
+        schema: Any = target.schema
+        return [each.name for each in schema.arguments if each.name != "self"], "args"
     try:
         parameters = inspect.signature(target).parameters.values()
     except (TypeError, ValueError):  # PyTorch's built-in functions have no signature.
@@ -61,10 +62,23 @@ def find_tensors(value: object, path: str) -> Iterator[tuple[str, torch.Tensor]]
                 del entered[id(finished)]
             continue
         if isinstance(item, torch.Tensor):
-            yield where, item
+            yield from _unwrapped(item, where)
         elif id(item) not in entered and not isinstance(item, (*_LEAVES, torch.nn.Module)):
             entered[id(item)] = item
             pending.append((item, _parts(item, where)))
+
+
+def _unwrapped(tensor: Any, path: str) -> Iterator[tuple[str, torch.Tensor]]:
+    """Yield a tensor or, if it only wraps others, those."""
+    if not hasattr(tensor, "__tensor_flatten__"):
+        yield path, tensor
+        return
+    if hasattr(tensor, "trigger_wait"):  # The result of a collective may still be on its way.
+        tensor.trigger_wait()
+    inner = {name: getattr(tensor, name) for name in tensor.__tensor_flatten__()[0]}
+    inner = {name: each for name, each in inner.items() if isinstance(each, torch.Tensor)}
+    for name, each in inner.items():
+        yield from _unwrapped(each, path if len(inner) == 1 else f"{path}.{name}")
 
 
 def _parts(value: Any, path: str) -> Iterator[tuple[str, object]]:
@@ -83,8 +97,8 @@ def _field_names(value: Any) -> Sequence[str] | None:
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
         # A Hugging Face output is also a dict, which may have been given more keys.
-        extra = [key for key in value if key not in names] if isinstance(value, dict) else []
-        return names + [key for key in extra if isinstance(key, str)]
+        keys: list[object] = list(value) if isinstance(value, dict) else []
+        return names + [key for key in keys if isinstance(key, str) and key not in names]
     if isinstance(value, tuple):
         return getattr(value, "_fields", None) or getattr(value, "__match_args__", None)
     return None

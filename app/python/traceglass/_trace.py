@@ -1,12 +1,13 @@
 """A finished trace."""
 
 import functools
+import html
 import json
 import os
 import shutil
 import subprocess
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,14 @@ class Trace:
     def __repr__(self) -> str:
         return f"<Trace {str(self.path)!r} of {len(self.steps)} steps>"
 
+    def _repr_html_(self) -> str:
+        rows = [("output", "type", "depends on")]
+        rows += [(o.path, o.type, ", ".join(o.inputs) or o.depends) for o in self.outputs]
+        cells = ("".join(f"<td>{html.escape(cell)}</td>" for cell in row) for row in rows)
+        table = "".join(f"<tr>{row}</tr>" for row in cells)
+        title = f"<b>{html.escape(self.path.name)}</b>, {len(self.steps)} steps"
+        return f"<p>{title}</p><table>{table}</table><pre>{html.escape(str(self))}</pre>"
+
     def __fspath__(self) -> str:
         return str(self.path)
 
@@ -64,14 +73,19 @@ class Trace:
         ]
 
     def value(self, ref: str) -> Value:
-        """Return an input, parameter, buffer or output by its name, or any value by its id: `%12`."""
+        """Return a value by its name, or by its id: `%12`."""
         return value_from(json.loads(self._file.value_json(ref)), self._file)
 
-    def assert_clean(self) -> None:
-        """Raise AssertionError with the report if there is an error or a warning."""
+    def assert_clean(self, ignore: str | Iterable[str] = ()) -> None:
+        """Raise AssertionError with the report if there is an error or a warning.
+
+        Args:
+            ignore: The findings to accept, each as `KIND[:FILE[:LINE]]`.
+        """
         __tracebackhide__ = True
-        if not self._file.is_clean():
-            raise AssertionError(f"{self.path} is not clean:\n{self}")
+        report = self._file.report_of_faults([ignore] if isinstance(ignore, str) else list(ignore))
+        if report is not None:
+            raise AssertionError(f"{self.path} is not clean:\n{report.rstrip()}")
 
     def replay(self, set: Mapping[str, Any] | None = None, *, threads: int | None = None) -> Replay:
         """Run the trace on the embedded engine, with arrays or tensors for the values in `set`."""

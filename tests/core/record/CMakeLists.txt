@@ -1,0 +1,1 @@
+traceglass_test(recorder LINK traceglass::record traceglass::analysis)

@@ -1,0 +1,1 @@
+traceglass_test(tensor LINK traceglass::tensor)
