@@ -179,7 +179,8 @@ private:
         if (escape != earlier.end() && (entry || takes_numbers())) {
             return escape_cause(*escape, entry, false);
         }
-        if (!earlier.empty() && !wipe_ && !has_captured()) {
+        if (!earlier.empty() && trace_.call(earlier.front()).kind == StepKind::Branch && !wipe_ &&
+            !has_captured()) {
             return escape_cause(earlier.front(), entry, false);
         }
         return std::nullopt;
