@@ -22,6 +22,7 @@ traceglass_library(kernels
         operators/comparison.cpp
         operators/convolution.cpp
         operators/copies.cpp
+        operators/embeddings.cpp
         operators/factories.cpp
         operators/gathering.cpp
         operators/indexing.cpp

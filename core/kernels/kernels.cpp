@@ -150,7 +150,7 @@ bool supports(const Call& call, std::span<const Window* const> operands) {
     }
     try {
         invoke_without_elements(overload, operands);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
         return dynamic_cast<const Refusal*>(&error) == nullptr;
     }
     return true;
@@ -164,7 +164,8 @@ Results run(const Call& call, std::span<const Tensor> operands) {
     return with_overload(call, operands, [&](const Overload& overload) {
         Returns returns = invoke(overload, [&](Slot slot) { return Array(operands[slot.index]); });
         const Destinations& destinations = overload.binding.destinations;
-        Results results{.returned = std::move(returns.literal)};
+        Results results{.returned = std::move(returns.literal),
+                        .partial = overload.definition->partial};
         results.tensors.reserve(returns.arrays.size());
         for (std::size_t i = 0; i < returns.arrays.size(); ++i) {
             if (destinations.empty()) {

@@ -14,6 +14,8 @@ namespace traceglass::kernels {
 struct Results {
     std::vector<Tensor> tensors;  ///< What ATen returns, flattened, without undefined tensors.
     Literal returned;             ///< A result that is no tensor, as of `equal`.
+    /// ATen may return more tensors after these: what one backend keeps for its own backward step.
+    bool partial = false;
 };
 
 /// Whether the engine can run `call` on operands like these. If so, `run` gives PyTorch's result,
@@ -44,6 +46,7 @@ struct Listing {
     std::string name;        ///< Without `aten::`.
     std::string parameters;  ///< `self other alpha=1`.
     std::string limits;      ///< What it refuses; empty if nothing.
+    bool partial = false;    ///< As in `Results`.
 };
 
 /// Every definition, ordered by family and name.

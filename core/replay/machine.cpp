@@ -129,48 +129,59 @@ Execution Machine::compute(StepId step, Standing standing) {
         return {.ran_kernel = true, .departure = "raised, and now does not"};
     }
 
-    // What it wrote without returning it follows what it returned.
-    for_each_operand(call, [&](std::size_t slot, const Argument& argument) {
-        const void* operand = operands_[slot].identity();
-        if (is_written(argument.access) &&
-            std::ranges::count(computed.tensors, operand, &Tensor::identity) == 0) {
-            computed.tensors.push_back(operands_[slot]);
-        }
-    });
-    std::span<const ValueId> results = trace_.results(step);
-    const auto fits = [&](const Tensor& tensor, ValueId result) {
-        const Window& recorded = trace_.window(result);
-        return tensor.dtype() == recorded.dtype && recorded.is_addressable() &&
-               (standing != Standing::AsRecorded || tensor.sizes() == recorded.sizes);
-    };
-    // A recurrent layer also returns oneDNN's private workspace, which only its backward step
-    // reads.
-    const bool has_workspace =
-        call.op == "aten::mkldnn_rnn_layer" && results.size() == computed.tensors.size() + 1;
-    if (has_workspace) {
-        memory_.mark(results.back(), Standing::Unavailable);
-        results = results.first(computed.tensors.size());
-    }
-    if (!std::ranges::equal(computed.tensors, results, fits)) {
+    if (!keep_results(step, standing, computed)) {
         Execution failed = reuse(step, standing, "the engine's results are of other types");
         failed.departure = "the engine's results are of other types than the recorded ones";
         return failed;
     }
+    return {.ran_kernel = true,
+            .departure =
+                call.returned.is_none() ? "" : departure_between(call.returned, computed.returned)};
+}
+
+/// Keeps nothing, and returns false, if the tensors do not fit the step's recorded results.
+bool Machine::keep_results(StepId step, Standing standing, kernels::Results& computed) {
+    std::vector<Tensor>& tensors = computed.tensors;
+    const std::span<const ValueId> results = trace_.results(step);
+    const std::ptrdiff_t returned = std::ssize(tensors);
+    // What it wrote without returning it follows what it returned.
+    for_each_operand(trace_.call(step), [&](std::size_t slot, const Argument& argument) {
+        if (is_written(argument.access) &&
+            std::ranges::count(tensors, operands_[slot].identity(), &Tensor::identity) == 0) {
+            tensors.push_back(operands_[slot]);
+        }
+    });
+    if (computed.partial && tensors.size() < results.size()) {
+        tensors.insert(tensors.begin() + returned, results.size() - tensors.size(), Tensor());
+    }
+    const auto fits = [&](const Tensor& tensor, ValueId result) {
+        const Window& recorded = trace_.window(result);
+        return !tensor.defined() ||
+               (tensor.dtype() == recorded.dtype && recorded.is_addressable() &&
+                (standing != Standing::AsRecorded || tensor.sizes() == recorded.sizes));
+    };
+    if (!std::ranges::equal(tensors, results, fits)) {
+        return false;
+    }
     for (std::size_t i = 0; i < results.size(); ++i) {
-        const Tensor& tensor = computed.tensors[i];
+        const Tensor& tensor = tensors[i];
         const Version& version = trace_.version(results[i]);
-        // The engine may return a view where PyTorch made a copy.
-        const bool needs_copy =
-            version.step == step && !version.parent &&
-            std::ranges::count(operands_, tensor.storage(), &Tensor::storage) > 0;
-        if (version.step == step || standing == Standing::Reshaped) {
+        if (!tensor.defined()) {
+            // A backend's private result holds only for the recorded operands.
+            if (version.step == step &&
+                (standing != Standing::AsRecorded || !memory_.restore(results[i]))) {
+                memory_.mark(results[i], Standing::Unavailable);
+            }
+        } else if (version.step == step || standing == Standing::Reshaped) {
+            // The engine may return a view where PyTorch made a copy.
+            const bool needs_copy =
+                version.step == step && !version.parent &&
+                std::ranges::count(operands_, tensor.storage(), &Tensor::storage) > 0;
             memory_.put(results[i], needs_copy ? contiguous_copy(tensor) : tensor,
                         std::min(standing, Standing::Changed));
         }
     }
-    return {.ran_kernel = true,
-            .departure =
-                call.returned.is_none() ? "" : departure_between(call.returned, computed.returned)};
+    return true;
 }
 
 Execution Machine::escape(StepId step, Standing standing) {

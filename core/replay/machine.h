@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/kernels/kernels.h"
 #include "core/replay/memory.h"
 #include "core/replay/step_replay.h"
 
@@ -36,6 +37,7 @@ private:
     bool operands_equal_recording(StepId step);
     bool gather_operands(StepId step);
     bool has_kernel(StepId step);
+    bool keep_results(StepId step, Standing standing, kernels::Results& computed);
 
     Execution compute(StepId step, Standing standing);
     Execution escape(StepId step, Standing standing);

@@ -14,15 +14,16 @@ std::optional<std::vector<Call>> split_list_call(const Call& call) {
     const std::string name = call.op.substr(kPrefix.size());
     const auto definitions =
         Table::instance().find(name.ends_with('_') ? name.substr(0, name.size() - 1) : name);
-    std::size_t count = 0;
+    std::optional<std::size_t> length;
     for (const Argument& argument : call.arguments) {
         const auto* list = argument.value.as<LiteralList>();
         // A tensor of `scalars` holds one for each call, which no argument could refer to.
-        if (list != nullptr ? count != 0 && list->size() != count : argument.name == "scalars") {
+        if (list != nullptr ? length && list->size() != *length : argument.name == "scalars") {
             return std::nullopt;
         }
-        count = list != nullptr ? list->size() : count;
+        length = list != nullptr ? list->size() : length;
     }
+    const std::size_t count = length.value_or(0);
     if (definitions.empty() || count == 0) {
         return std::nullopt;
     }

@@ -94,6 +94,12 @@ Definition& Table::add_view(std::string_view name, std::string_view signature, K
     return definition;
 }
 
+Definition& Table::add_partial(std::string_view name, std::string_view signature, Kernel kernel) {
+    Definition& definition = add(name, signature, std::move(kernel));
+    definition.partial = true;
+    return definition;
+}
+
 std::size_t Table::NameHash::operator()(std::string_view name) const {
     std::size_t hash = 0xcbf29ce484222325;
     for (const char letter : name) {
@@ -112,7 +118,7 @@ std::vector<Listing> Table::list() const {
     for (const auto& [name, definitions] : definitions_) {
         for (const Definition& definition : definitions) {
             listings.push_back({std::string(definition.family), name, definition.signature,
-                                std::string(definition.limits)});
+                                std::string(definition.limits), definition.partial});
         }
     }
     std::ranges::sort(listings, {}, [](const Listing& listing) {

@@ -46,6 +46,7 @@ struct Definition {
     std::vector<Parameter> parameters;
     Kernel kernel;
     bool is_view = false;
+    bool partial = false;  ///< As in `Results`.
     /// For users, what it throws a `Refusal` for. Only a definition that says so may throw one.
     std::string_view limits;
 };
@@ -63,6 +64,9 @@ public:
     /// For a kernel that returns views. Its in-place form changes the operand's window, and a form
     /// `<name>_copy` copies.
     Definition& add_view(std::string_view name, std::string_view signature, Kernel kernel);
+
+    /// For a kernel that leaves out the results that one backend keeps for its own backward step.
+    Definition& add_partial(std::string_view name, std::string_view signature, Kernel kernel);
 
     /// The definitions with this name, if any.
     std::span<const Definition> find(std::string_view name) const;

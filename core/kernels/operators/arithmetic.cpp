@@ -189,7 +189,10 @@ void define_bitwise(Table& table) {
     for (const std::string_view name : {"bitwise_right_shift", "__rshift__"}) {
         add(name, [](Index a, Index b) { return a >> (b < 0 || b > 63 ? 63 : b); });
     }
-    add("gcd", [](Index a, Index b) { return std::gcd(a, b); });
+    add("gcd", [](Index a, Index b) {
+        // As unsigned numbers, because the least Long has no magnitude.
+        return std::gcd<std::uint64_t, std::uint64_t>(a < 0 ? -a : a, b < 0 ? -b : b);
+    });
 }
 
 void define_real_functions(Table& table) {

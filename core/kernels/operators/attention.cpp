@@ -40,20 +40,22 @@ struct Attention {
         require_dtype(key, "key", query.dtype);
         require_dtype(value, "value", query.dtype);
         require_sizes(key, "key", {query.size(0), key.size(1), key.size(2), query.size(3)});
-        require_sizes(value, "value", key.sizes);
+        require_sizes(value, "value", replaced(key.sizes, 3, value.size(3)));
         require(key.size(1) > 0 && query.size(1) % key.size(1) == 0,
                 "{} query heads cannot share {} key heads", query.size(1), key.size(1));
         scale = args.has("scale") ? args.real("scale") : 1 / std::sqrt(query.size(3));
         query = widened(query);
-        if (args.has("attn_mask")) {
-            require_floating(args["attn_mask"], "attn_mask");
-            const Array given = args["attn_mask"];
+        if (args.has("attn_mask") || args.has("attn_bias")) {
+            const Array given = args[args.has("attn_mask") ? "attn_mask" : "attn_bias"];
+            require_floating(given, "the mask");
+            require_rank(given, "the mask", 1, 4);
             mask = with_dense_rows(given.expand(replaced(given.sizes, given.axis(-1), key.size(2))),
                                    query.dtype)
                        .expand(replaced(query.sizes, 3, key.size(2)));
         }
     }
 
+    Dims output_sizes() const { return replaced(query.sizes, 3, value.size(3)); }
     Index heads_per_key() const { return query.size(1) / key.size(1); }
 };
 
@@ -89,14 +91,16 @@ void attend(const Attention& call, const Array& output, const Array& log_totals,
         *totals.row<T>(first + i) = softmax_line(row, row, seen, Softmax::Safe);
         std::fill(row + seen, row + keys, 0);
     }
-    multiply(head_of(output, sample, head).block(first, 0, count, features), scores,
-             head_of(call.value, sample, shared).block(0, 0, keys, features), false);
+    const Index width = call.value.size(3);
+    multiply(head_of(output, sample, head).block(first, 0, count, width), scores,
+             head_of(call.value, sample, shared).block(0, 0, keys, width), false);
 }
 
 Returns attention(const Arguments& args) {
     const Attention call(args);
     const Array& query = call.query;
-    const Array output = with_dense_rows(allocate(window_like(query.dtype, query)), query.dtype);
+    const Array output = with_dense_rows(
+        allocate(window_like(query.dtype, call.output_sizes(), std::array{&query})), query.dtype);
     const Array log_totals =
         empty(query.dtype, {query.size(0), query.size(2), query.size(1), 1}).transpose(1, 2);
     const Index heads = query.size(1);
@@ -116,10 +120,21 @@ Returns attention(const Arguments& args) {
     return {output.to(args["query"].dtype), log_totals.select(3, 0)};
 }
 
+Returns attention_output(const Arguments& args) {
+    return attention(args).arrays.front();
+}
+
+Returns flash_attention_output(const Arguments& args) {
+    // This kernel alone aligns its causal mask with the last key, and not with the first.
+    refuse_if(args.flag("is_causal") && args["query"].size(-2) != args["key"].size(-2),
+              "causal flash attention with unequal lengths");
+    return attention_output(args);
+}
+
 Returns attention_backward(const Arguments& args) {
     const Attention call(args);
-    require_sizes(args["grad_out"], "grad_out", call.query.sizes);
-    require_sizes(args["out"], "out", call.query.sizes);
+    require_sizes(args["grad_out"], "grad_out", call.output_sizes());
+    require_sizes(args["out"], "out", call.output_sizes());
     // The heads that share a key get a dimension of their own.
     const auto grouped = [&](const Array& array) {
         return array.reshape({array.size(0), call.key.size(1), array.size(1) / call.key.size(1),
@@ -234,6 +249,21 @@ void define_attention(Table& table) {
              "grad_out query key value out logsumexp dropout_p is_causal attn_mask=None scale=None",
              attention_backward)
         .limits = kLimits;
+    table
+        .add_partial(
+            "_scaled_dot_product_flash_attention",
+            "query key value dropout_p=0 is_causal=False return_debug_mask=False scale=None",
+            flash_attention_output)
+        .limits = "no dropout; if causal, as many queries as keys";
+    for (const std::string_view name :
+         {"_scaled_dot_product_efficient_attention", "_scaled_dot_product_cudnn_attention"}) {
+        table
+            .add_partial(name,
+                         "query key value attn_bias compute_log_sumexp dropout_p=0 is_causal=False "
+                         "return_debug_mask=False scale=None",
+                         attention_output)
+            .limits = kLimits;
+    }
     table.add(
         "_native_multi_head_attention",
         "query key value embed_dim num_head qkv_weight qkv_bias proj_weight proj_bias mask=None "

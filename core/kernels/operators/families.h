@@ -14,6 +14,7 @@ void define_views(Table& table);
 void define_copies(Table& table);
 void define_padding(Table& table);
 void define_indexing(Table& table);
+void define_embeddings(Table& table);
 void define_unary(Table& table);
 void define_arithmetic(Table& table);
 void define_comparison(Table& table);
@@ -42,6 +43,7 @@ inline constexpr auto kFamilies = std::to_array<Family>({
     {"Copies", define_copies},
     {"Padding", define_padding},
     {"Indexing", define_indexing},
+    {"Embeddings", define_embeddings},
     {"Functions of one element", define_unary},
     {"Arithmetic", define_arithmetic},
     {"Comparison and logic", define_comparison},

@@ -175,28 +175,6 @@ Returns masked_scatter(const Arguments& args) {
     return result;
 }
 
-Returns embedding(const Arguments& args) {
-    require_rank(args["weight"], "weight", 2, 2);
-    return take(select_slices(args["weight"], 0, args["indices"]));
-}
-
-Returns embedding_backward(const Arguments& args) {
-    const Array gradient = args["grad_output"];
-    const Array indices = args["indices"];
-    const Index count = args.integer("num_weights");
-    Array result = zeros(compute_type(gradient.dtype), {count, gradient.size(-1)});
-    put(select_slices(result, 0, indices), gradient, Combine::Add);
-    if (args.flag("scale_grad_by_freq")) {
-        const Array uses = zeros(result.dtype, {count, 1});
-        put(select_slices(uses, 0, indices), 1, Combine::Add);
-        result = result / where(uses, uses, 1);
-    }
-    if (const Index padding = args.integer("padding_idx"); padding >= 0) {
-        assign(result.select(0, padding), 0);
-    }
-    return result.to(gradient.dtype);
-}
-
 Returns repeat_interleave(const Arguments& args) {
     const Array given = args["repeats"];
     require_rank(given, "repeats", 1, 1);
@@ -281,8 +259,6 @@ void define_reads(Table& table) {
     table.add("nonzero", "self",
               [](const Arguments& args) { return Returns(nonzero(args["self"])); });
     table.add("repeat_interleave", "repeats output_size=None", repeat_interleave);
-    table.add("embedding", "weight indices padding_idx=-1 scale_grad_by_freq=False sparse=False",
-              embedding);
 }
 
 }  // namespace
@@ -309,8 +285,6 @@ void define_indexing(Table& table) {
     table.add("histc", "self bins=100 min=0 max=0", histc).limits =
         "Float and Double only, with min and max";
     table.add("masked_scatter", "self mask source", masked_scatter);
-    table.add("embedding_dense_backward",
-              "grad_output indices num_weights padding_idx scale_grad_by_freq", embedding_backward);
 }
 
 }  // namespace traceglass::kernels

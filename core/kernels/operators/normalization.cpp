@@ -170,7 +170,8 @@ Array inverse_root(const Array& variance, double eps) {
 
 void update_running(const Arguments& args, std::string_view name, const Array& observed) {
     if (args.has(name)) {
-        const double momentum = args.real("momentum");
+        const double momentum =
+            args.real(args.has("momentum") ? "momentum" : "exponential_average_factor");
         const Array old = per_channel(args, name, args["input"], 0);
         assign(args[name], (observed * momentum + old * (1 - momentum)).reshape(args[name].sizes));
     }
@@ -201,7 +202,8 @@ Returns batch_norm(const Arguments& args) {
     require_floating(input, "input");
     const bool training = args.flag("training");
     const auto [center, variance] = batch_statistics(args, training);
-    const Array inverse_deviation = inverse_root(variance, args.real("eps"));
+    const Array inverse_deviation =
+        inverse_root(variance, args.real(args.has("eps") ? "eps" : "epsilon"));
     const Array scale = inverse_deviation * per_channel(args, "weight", input, 1);
     const Array output = scale_and_shift(input.dtype, input, scale,
                                          per_channel(args, "bias", input, 0) - center * scale);
@@ -300,6 +302,10 @@ void define_normalization(Table& table) {
             "input weight bias running_mean=None running_var=None training=False momentum eps",
             batch_norm);
     }
+    table.add_partial(
+        "cudnn_batch_norm",
+        "input weight bias running_mean running_var training exponential_average_factor epsilon",
+        [](const Arguments& args) { return Returns(batch_norm(args).arrays.front()); });
     table.add("native_batch_norm_backward",
               "grad_out input weight running_mean running_var save_mean save_invstd train eps "
               "output_mask",

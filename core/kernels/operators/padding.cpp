@@ -60,6 +60,7 @@ void add_edge_padding(Table& table, const std::string& name, Index spatial, bool
     table.add(name + "_backward", "grad_output self padding", [=](const Arguments& args) {
         const Array self = args["self"];
         Array result = widened(args["grad_output"]);
+        require_rank(result, "grad_output", self.rank(), self.rank());
         for (Index dim = -spatial; const Array& sources : edge_sources(args, spatial, reflects)) {
             const Array sums =
                 zeros(result.dtype, replaced(result.sizes, result.axis(dim), self.size(dim)));

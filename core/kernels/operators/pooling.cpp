@@ -125,7 +125,8 @@ void define_pools(Table& table) {
     add("max_pool{}d_with_indices",
         "self kernel_size stride=None padding=0 dilation=1 ceil_mode=False", max_pool<Spatial>,
         kCovering);
-    add("adaptive_max_pool{}d", "self output_size", max_pool<Spatial>);
+    add("adaptive_max_pool{}d", "self output_size", max_pool<Spatial>,
+        "at most 2²⁴ outputs along a dimension");
     add("max_pool{}d_with_indices_backward",
         "grad_output self kernel_size stride padding dilation ceil_mode indices",
         max_pool_backward<Spatial>);

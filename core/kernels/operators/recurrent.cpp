@@ -58,11 +58,12 @@ Returns lstm_layer(const Arguments& args) {
 
 void define_recurrent(Table& table) {
     table
-        .add("mkldnn_rnn_layer",
-             "input weight0 weight1 weight2 weight3 hx_ cx_ reverse batch_sizes mode hidden_size "
-             "num_layers has_biases bidirectional batch_first train",
-             lstm_layer)
-        .limits = "LSTM only, without the workspace that oneDNN keeps for the backward pass";
+        .add_partial(
+            "mkldnn_rnn_layer",
+            "input weight0 weight1 weight2 weight3 hx_ cx_ reverse batch_sizes mode hidden_size "
+            "num_layers has_biases bidirectional batch_first train",
+            lstm_layer)
+        .limits = "LSTM only";
 }
 
 }  // namespace traceglass::kernels

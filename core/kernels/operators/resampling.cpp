@@ -112,6 +112,8 @@ template <typename T>
 Taps taps_along(const Arguments& args, Method method, Index input, Index output,
                 std::string_view scale_name) {
     require(input > 0 && output > 0, "cannot interpolate from the size {} to {}", input, output);
+    refuse_if(std::max(input, output) > kLongestResampled,
+              "interpolation along so long a dimension");
     Stretch<T> stretch{input, output, static_cast<T>(input) / output, args.flag("align_corners")};
     if (stretch.align_corners) {
         stretch.scale = output > 1 ? static_cast<T>(input - 1) / (output - 1) : 0;

@@ -7,6 +7,9 @@
 
 namespace traceglass::kernels {
 
+/// A table of taps for a longer dimension would take gigabytes.
+inline constexpr Index kLongestResampled = Index{1} << 24;
+
 struct Tap {
     Index position;
     double weight;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/kernels/array/shapes.h"
+#include "core/kernels/dispatch/table.h"
+#include "core/kernels/operators/separable.h"
 
 namespace traceglass::kernels {
 namespace {
@@ -103,6 +105,7 @@ std::vector<std::vector<Span>> pooling_spans(const Arguments& args, Index spatia
         require(sweep.input > 0, "a spatial dimension has no elements");
         require(2 * sweep.padding <= sweep.kernel,
                 "the padding must be at most half of the kernel");
+        refuse_if(sweep.output > kLongestResampled, "pooling along so long a dimension");
         spans.emplace_back().reserve(sweep.output);
         for (Index position = 0; position < sweep.output; ++position) {
             spans.back().push_back(slides ? sliding_span(sweep, position)

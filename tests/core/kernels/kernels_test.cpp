@@ -166,6 +166,23 @@ private slots:
         QVERIFY(!Invocation("resize", {{"self", x}, {"size", list({4})}}).supported());
     }
 
+    // No sample of the conformance test reaches it without a GPU.
+    void cudnnBatchNormNormalizesAndUpdatesItsRunningStatistics() {
+        const Tensor mean = tensor({1}, {0});
+        const Tensor variance = tensor({1}, {1});
+        const Tensor output = run("cudnn_batch_norm", {{"input", tensor({2, 1}, {1, 5})},
+                                                       {"weight", tensor({1}, {3})},
+                                                       {"bias", tensor({1}, {10})},
+                                                       {"running_mean", mean},
+                                                       {"running_var", variance},
+                                                       {"training", true},
+                                                       {"exponential_average_factor", 0.5},
+                                                       {"epsilon", 0.0}});
+        QVERIFY(near(output, {7, 13}));
+        QVERIFY(near(mean, {1.5}));
+        QVERIFY(near(variance, {4.5}));
+    }
+
     void aSeedRepeatsTheDraws() {
         const auto draw = [](std::uint64_t seed) {
             kernels::set_seed(seed);

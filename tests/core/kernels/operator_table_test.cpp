@@ -71,8 +71,9 @@ QString operator_list() {
             text += QString("\n### %1\n\n| Operator | Parameters | Limits |\n|---|---|---|\n")
                         .arg(family.c_str());
         }
-        text += QString("| `%1` | `%2` | %3 |\n")
-                    .arg(listing.name.c_str(), listing.parameters.c_str(), listing.limits.c_str());
+        text += QString("| `%1`%2 | `%3` | %4 |\n")
+                    .arg(listing.name.c_str(), listing.partial ? " †" : "",
+                         listing.parameters.c_str(), listing.limits.c_str());
     }
     return text;
 }

@@ -24,9 +24,14 @@ public:
         return tensor;
     }
 
-    // Records that the call gave `result`.
-    Tensor step(const Invocation& invocation, const Tensor& result) {
-        recorder_.end_step(begin(invocation), std::array{live(result)}, {});
+    // Records that the call gave `result`, and then `others`.
+    Tensor step(const Invocation& invocation, const Tensor& result,
+                const std::vector<Tensor>& others = {}) {
+        std::vector results{live(result)};
+        for (const Tensor& other : others) {
+            results.push_back(live(other));
+        }
+        recorder_.end_step(begin(invocation), results, {});
         return result;
     }
 
@@ -153,6 +158,28 @@ private slots:
         QVERIFY(
             changed.gaps.at(0).message.starts_with("the engine has no kernel for aten::mystery"));
         QCOMPARE(replay_step(file, StepId(0)).outcome, Outcome::Reused);
+    }
+
+    void aBackendsPrivateResultHoldsOnlyForTheRecordedOperands() {
+        Script script;
+        const auto heads = [](const Numbers& values) { return tensor({1, 1, 2, 1}, values); };
+        const Tensor value = script.input("value", heads({2, 4}));
+        const Invocation attention("_scaled_dot_product_efficient_attention",
+                                   {{"query", heads({0, 0})},
+                                    {"key", heads({0, 0})},
+                                    {"value", value},
+                                    {"attn_bias", Literal()},
+                                    {"compute_log_sumexp", true},
+                                    {"is_causal", true}});
+        const Tensor log_totals = pair(0, 0.69);
+        const Tensor output = script.step(attention, heads({2, 3}), {log_totals});
+        script.step({"mystery", {{"self", log_totals}}}, pair(0, 0));
+        const TraceFile& file = script.finish(output);
+
+        QVERIFY(replay(file).clean());
+        const Replay changed = replay_with(file, "value", heads({10, 20}));
+        QCOMPARE(numbers(changed.outputs[0]), (Numbers{10, 15}));
+        QCOMPARE(std::tie(changed.computed, changed.unavailable), std::tuple(1, 1));
     }
 
     void aRandomStepReusesItsDraw() {
