@@ -163,3 +163,15 @@ def test_each_rank_writes_its_own_file_and_collectives_carry_dependence(cli, mon
         assert [(f.kind, f.output) for f in trace.findings] == [("no-input-dependence", "out[3]")]
     reports = json.loads(cli("check", *files, "--json").stdout)
     assert [report["path"] for report in reports] == files
+
+
+def test_the_example_in_the_readme_runs(monkeypatch, capsys):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    shown = []
+    monkeypatch.setattr(traceglass.Trace, "show", lambda trace: shown.append(trace))
+    exec(readme.split("```python\n")[1].split("```")[0], {})
+
+    printed = capsys.readouterr().out
+    assert "error: out[1] does not depend on any input" in printed
+    assert "probably left the trace through numpy()" in printed
+    assert len(shown) == 1
