@@ -7,6 +7,7 @@ traceglass_library(store
         contents.cpp
         database.cpp
         encoding.cpp
+        inserter.cpp
         load.cpp
         trace_file.cpp
         trace_writer.cpp

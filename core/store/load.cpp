@@ -31,7 +31,9 @@ void for_each_row(SQLite::Database& database, std::string_view table, std::strin
 
 template <typename Key>
 Key id_in(const Query& row, int column) {
-    return row.is_null(column) ? Key() : to_id<Key>(row.integer(column));
+    // NULL reads as 0, and asking for the type of every cell would cost as much again.
+    const std::int64_t number = row.integer(column);
+    return number == 0 && row.is_null(column) ? Key() : to_id<Key>(number);
 }
 
 Run load_run(SQLite::Database& database) {

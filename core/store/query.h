@@ -1,4 +1,4 @@
-// Reading the rows of a SELECT.
+// A prepared statement, and the rows that it gives.
 #pragma once
 
 #include <cstddef>
@@ -42,6 +42,7 @@ public:
         return status == SQLITE_ROW;
     }
 
+    sqlite3_stmt* handle() const { return statement_.get(); }
     int column_count() const { return sqlite3_column_count(statement_.get()); }
     bool is_null(int at) const { return sqlite3_column_type(statement_.get(), at) == SQLITE_NULL; }
     std::int64_t integer(int at) const { return sqlite3_column_int64(statement_.get(), at); }

@@ -1,70 +1,17 @@
 #include "core/store/trace_writer.h"
 
-#include <SQLiteCpp/Statement.h>
 #include <sqlite3.h>
 
 #include "core/store/checksum.h"
 #include "core/store/database.h"
 #include "core/store/encoding.h"
+#include "core/store/inserter.h"
 
 namespace traceglass {
 namespace {
 
 /// Pieces up to this size lie in their own row: a lookup by hash would cost more than it saves.
 constexpr std::size_t kLargestInlinePiece = 8192;
-
-using Bytes = std::span<const std::byte>;
-
-/// Adds rows to one table.
-class Inserter {
-public:
-    Inserter(SQLite::Database& database, std::string_view into, int columns)
-        : statement_(database, sql(into, columns)) {}
-
-    template <typename... Cells>
-    void add(const Cells&... cells) {
-        int column = 0;
-        (bind(++column, cells), ...);
-        statement_.exec();
-        statement_.reset();
-    }
-
-    /// Adds a row whose first cell is its number.
-    template <typename... Cells>
-    void add_numbered(const Cells&... cells) {
-        add(count_++, cells...);
-    }
-
-private:
-    static std::string sql(std::string_view into, int columns) {
-        std::string text = fmt::format("INSERT {} VALUES (?", into);
-        for (int column = 1; column < columns; ++column) {
-            text += ",?";
-        }
-        return text + ")";
-    }
-
-    void bind(int column, std::integral auto number) {
-        statement_.bind(column, static_cast<std::int64_t>(number));
-    }
-    void bind(int column, double number) { statement_.bind(column, number); }
-    void bind(int column, const std::string& text) { statement_.bindNoCopy(column, text); }
-    void bind(int column, std::string_view text) { statement_.bind(column, std::string(text)); }
-    void bind(int column, Bytes bytes) {
-        statement_.bindNoCopy(column, bytes.data(), static_cast<int>(bytes.size()));
-    }
-    template <typename Tag>
-    void bind(int column, Id<Tag> id) {
-        if (id) {
-            statement_.bind(column, id.index);
-        } else {
-            statement_.bind(column);
-        }
-    }
-
-    SQLite::Statement statement_;
-    std::int64_t count_ = 0;
-};
 
 void encode_ids(std::span<const ValueId> ids, std::string& text) {
     Dims integers;
@@ -78,19 +25,29 @@ void encode_ids(std::span<const ValueId> ids, std::string& text) {
 
 struct TraceWriter::Connection {
     SQLite::Database database;
-    Inserter steps{database, "INTO steps", 7};
-    Inserter calls{database, "INTO calls", 8};
-    Inserter values{database, "INTO tensor_values", 3};
-    Inserter windows{database, "INTO windows", 9};
-    Inserter versions{database, "INTO versions", 8};
-    Inserter scopes{database, "INTO scopes", 5};
-    Inserter frames{database, "INTO frames", 6};
-    Inserter bindings{database, "INTO bindings", 5};
-    Inserter caveats{database, "INTO caveats", 2};
+    // `OR FAIL` spares SQLite a journal for undoing half a statement.
+    Inserter run{database, "OR FAIL INTO run", 5};
+    Inserter steps{database, "OR FAIL INTO steps", 7};
+    Inserter calls{database, "OR FAIL INTO calls", 8};
+    Inserter values{database, "OR FAIL INTO tensor_values", 3};
+    Inserter windows{database, "OR FAIL INTO windows", 9};
+    Inserter versions{database, "OR FAIL INTO versions", 8};
+    Inserter scopes{database, "OR FAIL INTO scopes", 5};
+    Inserter frames{database, "OR FAIL INTO frames", 6};
+    Inserter bindings{database, "OR FAIL INTO bindings", 5};
+    Inserter caveats{database, "OR FAIL INTO caveats", 2};
     Inserter source{database, "OR IGNORE INTO source", 3};
     Inserter summaries{database, "OR IGNORE INTO summaries", 10};
-    Inserter pieces{database, "INTO pieces", 7};
+    Inserter pieces{database, "OR FAIL INTO pieces", 7};
     Inserter chunks{database, "OR IGNORE INTO chunks", 2};
+
+    void flush() {
+        for (Inserter* table :
+             {&run, &steps, &calls, &values, &windows, &versions, &scopes, &frames, &bindings,
+              &caveats, &source, &summaries, &pieces, &chunks}) {
+            table->flush();
+        }
+    }
 
     void add_steps(const Trace& rows) {
         std::string operands;
@@ -149,6 +106,7 @@ template <typename Work>
 void TraceWriter::guarded(Work work) {
     try {
         work(*connection_);
+        connection_->flush();
     } catch (const SQLite::Exception& failure) {
         throw Error("cannot write {}: {}", path_.string(), failure.what());
     }
@@ -157,9 +115,8 @@ void TraceWriter::guarded(Work work) {
 TraceWriter::TraceWriter(const std::filesystem::path& path, const Run& run)
     : path_(path), connection_(new Connection{create_database(path)}) {
     guarded([&](Connection& to) {
-        Inserter(to.database, "INTO run", 5)
-            .add(run.title, run.producer, kValuesLevelNames[run.values],
-                 kEndingNames[Ending::Unfinished], StepId());
+        to.run.add(run.title, run.producer, kValuesLevelNames[run.values],
+                   kEndingNames[Ending::Unfinished], StepId());
     });
     commit();
 }
@@ -180,9 +137,11 @@ void TraceWriter::append(std::span<const Piece> pieces) {
             const Checksum hash = checksum(piece.bytes);
             const bool is_inline = piece.bytes.size() <= kLargestInlinePiece;
             to.pieces.add_numbered(piece.version, piece.window, piece.start, piece.bytes.size(),
-                                   Bytes(hash), is_inline ? piece.bytes : Bytes());
+                                   hash, is_inline ? piece.bytes : Inserter::Bytes());
             if (!is_inline) {
-                to.chunks.add(Bytes(hash), piece.bytes);
+                // Alone, because SQLite holds a copy of every row of a long statement.
+                to.chunks.add(hash, piece.bytes);
+                to.chunks.flush();
             }
         }
     });
