@@ -191,11 +191,18 @@ StepId Recorder::fail_step(OpenStep step, std::string error) {
 void Recorder::expose(const LiveTensor& tensor, StepId escape) {
     const auto change = state_->begin_change();
     state_->has_exposures = true;
-    state_->storages.expose(tensor, escape, state_->latest_frame);
+    // Of a tensor from outside, no line is known to have given the memory away.
+    const bool is_known = state_->storages.knows(tensor.storage);
+    state_->storages.expose(tensor, escape, is_known ? state_->latest_frame : FrameId());
 }
 
 void Recorder::note_unwinding() {
     state_->unwound_scope = state_->current_scope();
+}
+
+void Recorder::look_for_changes(const LiveTensor& tensor) {
+    const auto change = state_->begin_change();
+    state_->catch_up(tensor);
 }
 
 void Recorder::expose_to_threads(const LiveTensor& tensor, FrameId frame) {

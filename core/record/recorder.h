@@ -64,6 +64,9 @@ public:
     /// away.
     void expose(const LiveTensor& tensor, StepId escape);
 
+    /// Records a step if the exposed storage of `tensor` has changed since it was last used.
+    void look_for_changes(const LiveTensor& tensor);
+
     /// Notes that from `frame` on other threads may write the tensor's storage. Only storages that
     /// steps made are then watched for changes: hashing every weight at each use would cost too
     /// much.

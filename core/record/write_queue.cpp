@@ -200,6 +200,7 @@ void WriteQueue::finish(Ending ending, StepId failure) {
     }
     has_work_.notify_one();
     thread_.join();
+    spare_blocks_.clear();
     if (failure_) {
         std::rethrow_exception(failure_);
     }

@@ -1,6 +1,7 @@
 """Recording, counted until the file is closed. Overhead is the time added to a plain run."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -11,12 +12,6 @@ from measure import Row, median_seconds
 from torch.utils._debug_mode import DebugMode
 
 import traceglass
-
-WORKLOADS = {
-    "ResNet-18": workloads.resnet18,
-    "GPT-2 small, 64 tokens": workloads.gpt2,
-    "5,000 steps on 16×16": workloads.small_steps,
-}
 
 LONG_RUN = """
 import resource, torch, traceglass
@@ -36,7 +31,20 @@ print(peak() - before)
 """
 
 
-def overheads(fn, args):
+# In a process of its own, because it leaves PyTorch's functions wrapped. It saves no file.
+TORCHLENS = """
+import sys, torch, torchlens, measure, workloads
+fn, args = getattr(workloads, sys.argv[1])()
+class Program(torch.nn.Module):
+    def forward(self, *args):
+        return fn(*args)
+model = fn if isinstance(fn, torch.nn.Module) else Program()
+with torch.no_grad():
+    print(measure.median_seconds({"trace": lambda: torchlens.trace(model, args)}, 1)["trace"])
+"""
+
+
+def time_recorders(fn, args):
     def with_debug_mode():
         with DebugMode(record_stack_trace=True, record_output=True):
             fn(*args)
@@ -54,19 +62,22 @@ def overheads(fn, args):
         "tidy": remove_traces,
     }
     with torch.no_grad():
-        seconds = median_seconds(runs)
-    return {name: each - seconds["plain"] for name, each in seconds.items()}
+        return median_seconds(runs)
 
 
 def output_of(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    paths = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
+    return subprocess.run(command, capture_output=True, text=True, check=True, env=paths).stdout
 
 
 def rows(programs):
-    for name, make in WORKLOADS.items():
-        added = overheads(*make())
+    for name, make in workloads.ALL.items():
+        seconds = time_recorders(*make())
+        added = {recorder: each - seconds["plain"] for recorder, each in seconds.items()}
         yield Row(f'Overhead, "none": {name}', added["none"], added["jit"], "jit.trace", 0.5)
         yield Row(f'Overhead, "all": {name}', added["all"], added["debug"], "DebugMode", 0.5)
+        lens = float(output_of(sys.executable, "-c", TORCHLENS, make.__name__).split()[-1])
+        yield Row(f'Whole run, "all": {name}', seconds["all"], lens, "TorchLens", 0.1)
 
     engine = json.loads(output_of(programs / "traceglass-bench-recording"))
     ours = engine["recorded"] - engine["plain"]

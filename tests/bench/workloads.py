@@ -35,3 +35,10 @@ def small_steps(steps=5000):
         return x
 
     return loop, (torch.randn(16, 16), torch.randn(16, 16))
+
+
+ALL = {
+    "ResNet-18": resnet18,
+    "GPT-2 small, 64 tokens": gpt2,
+    "5,000 steps on 16×16": small_steps,
+}

@@ -99,6 +99,31 @@ def test_writes_that_dispatch_nothing_are_seen(write):
     assert [add.inputs[1].numpy().tolist() for add in adds] == [[1, 1], [5, 5]]
 
 
+def test_writes_through_an_array_from_before_the_run_are_seen():
+    array = np.ones(2, np.float32)
+
+    def program(x):
+        before = x * 1
+        array[:] = 5
+        return before, x * 1
+
+    trace = traceglass.record(program, torch.from_numpy(array))
+
+    assert trace.steps[-1].inputs[0].numpy().tolist() == [5, 5]
+    assert [finding.kind for finding in trace.findings] == ["mutated-input"]
+
+
+def test_an_input_that_is_written_through_an_array_after_its_last_use_is_mutated(line_of):
+    def program(x):
+        y = x + 1
+        x.numpy()[0] = 7  # late write
+        return y
+
+    found = [(f.kind, f.line) for f in traceglass.record(program, torch.ones(2)).findings]
+
+    assert ("mutated-input", line_of("late write")) in found
+
+
 def test_a_tensor_of_several_chunks_comes_back():
     x = torch.randn(700, 1001)
     trace = traceglass.record(lambda x: x * 2, x[:, 1:])

@@ -98,11 +98,22 @@ void Session::bind_state(nb::handle tensor, const LiveTensor& live) {
     }
 }
 
+void Session::watch_if_shared(nb::handle tensor, const LiveTensor& live) {
+    // Weights are often mapped from a file, and data sets are large: neither is worth a hash per
+    // use.
+    constexpr std::int64_t kLargestWatched = 16 << 20;
+    if (live.data != nullptr && live.storage_size <= kLargestWatched &&
+        !recorder_.knows_storage(live.storage) && reader_.is_borrowed(tensor)) {
+        recorder_.expose(live, {});
+    }
+}
+
 void Session::bind(Role role, const std::string& name, nb::handle tensor) {
     const LiveTensor live = reader_.describe(tensor);
     if (role == Role::Output) {
         bind_state(tensor, live);
     }
+    watch_if_shared(tensor, live);
     recorder_.bind(role, name, live);
 }
 
@@ -118,6 +129,7 @@ OpenStep Session::begin(Call call, const Handles& operands, const StackNode& nod
     const LiveTensors live = describe(operands);
     for (std::size_t slot = 0; slot < live.size(); ++slot) {
         bind_state(operands[slot], live[slot]);
+        watch_if_shared(operands[slot], live[slot]);
     }
     return recorder_.begin_step(std::move(call), span_of(live), node.frame);
 }
@@ -278,6 +290,10 @@ void Session::add_raise(nb::handle stack, std::string op, nb::handle operands, n
 }
 
 void Session::finish(bool raised) {
+    // An input may have been written through an array after its last use.
+    for (const LiveTensor& storage : raised ? std::vector<LiveTensor>() : reader_.host_storages()) {
+        recorder_.look_for_changes(storage);
+    }
     // Both lead back to this object, and the collector cannot see through it.
     describe_operator_.reset();
     schemas_.clear();

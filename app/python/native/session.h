@@ -61,6 +61,7 @@ private:
 
     const Schema& schema_of(nb::handle func);
     void bind_state(nb::handle tensor, const LiveTensor& live);
+    void watch_if_shared(nb::handle tensor, const LiveTensor& live);
     LiveTensors describe(const Handles& tensors);
     OpenStep begin(Call call, const Handles& operands, const StackNode& node);
 

@@ -1,3 +1,4 @@
+traceglass_test(engine_findings LINK traceglass::engine)
 traceglass_test(engine_operators LINK traceglass::engine)
 traceglass_test(engine_traces LINK traceglass::engine)
 
@@ -12,6 +13,6 @@ traceglass_test(engine_recording
     DEPENDS traceglass-example-explicit traceglass-example-healthy traceglass-example-wiped)
 
 # Full optimization with debug information makes these long functions slow to build.
-foreach(name operators traces recording)
+foreach(name findings operators traces recording)
     target_compile_options(engine_${name}_test PRIVATE -Og)
 endforeach()
