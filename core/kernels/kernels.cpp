@@ -43,19 +43,29 @@ std::string describe(const Call& call, std::span<const Operand> operands) {
     return list.empty() ? call.op : fmt::format("{}({})", call.op, list);
 }
 
-// Calls `body(overload)`, and puts the operator and its operands in front of any error.
+template <typename Operand>
+bool all_usable(std::span<const Operand> operands) {
+    return std::ranges::all_of(operands, [](const Operand& operand) {
+        return window_of(operand) != nullptr && is_usable(*window_of(operand));
+    });
+}
+
+// Calls `body`, and puts the operator and its operands in front of any error.
 template <typename Operand, typename Body>
-auto with_overload(const Call& call, std::span<const Operand> operands, const Body& body) {
+auto guarded(const Call& call, const Overload& overload, std::span<const Operand> operands,
+             const Body& body) {
     try {
-        for_each_operand(call, [&](std::size_t position, const Argument& argument) {
-            const Window* window = window_in(operands, Slot{static_cast<std::int32_t>(position)});
-            require(window != nullptr, "{} is an undefined tensor", argument.name);
-            require(is_usable(*window), "the engine does not compute on tensors like {}",
-                    argument.name);
-        });
-        const Overload overload = find_overload(call);
+        if (overload.operand_count > operands.size() || !all_usable(operands)) {
+            for_each_operand(call, [&](std::size_t position, const Argument& argument) {
+                const Window* window =
+                    window_in(operands, Slot{static_cast<std::int32_t>(position)});
+                require(window != nullptr, "{} is an undefined tensor", argument.name);
+                require(is_usable(*window), "the engine does not compute on tensors like {}",
+                        argument.name);
+            });
+        }
         require(overload.definition != nullptr, "the engine has no kernel for these arguments");
-        return body(overload);
+        return body();
     } catch (const Error& error) {
         throw Error("{}: {}", describe(call, operands), error.what());
     } catch (const std::bad_alloc&) {
@@ -129,39 +139,12 @@ auto results_of_each(const Call& call, const std::vector<Call>& calls,
     return all;
 }
 
-}  // namespace
-
-bool supports(const Call& call, std::span<const Window* const> operands) {
-    if (const auto calls = split_list_call(call)) {
-        return std::ranges::all_of(*calls,
-                                   [&](const Call& one) { return supports(one, operands); });
-    }
-    bool usable = true;
-    for_each_operand(call, [&](std::size_t position, const Argument& /*argument*/) {
-        const Window* window = window_in(operands, Slot{static_cast<std::int32_t>(position)});
-        usable = usable && window != nullptr && is_usable(*window);
-    });
-    const Overload overload = find_overload(call);
-    if (!usable || overload.definition == nullptr) {
-        return false;
-    }
-    if (overload.definition->limits.empty()) {
-        return true;
-    }
-    try {
-        invoke_without_elements(overload, operands);
-    } catch (const std::exception& error) {
-        return dynamic_cast<const Refusal*>(&error) == nullptr;
-    }
-    return true;
-}
-
-Results run(const Call& call, std::span<const Tensor> operands) {
-    if (const auto calls = split_list_call(call)) {
+Results run_overload(const Call& call, const Overload& overload, std::span<const Tensor> operands) {
+    if (const auto calls = overload.definition != nullptr ? std::nullopt : split_list_call(call)) {
         return {results_of_each(call, *calls,
                                 [&](const Call& one) { return run(one, operands).tensors; })};
     }
-    return with_overload(call, operands, [&](const Overload& overload) {
+    return guarded(call, overload, operands, [&] {
         Returns returns = invoke(overload, [&](Slot slot) { return Array(operands[slot.index]); });
         const Destinations& destinations = overload.binding.destinations;
         Results results{.returned = std::move(returns.literal),
@@ -179,11 +162,46 @@ Results run(const Call& call, std::span<const Tensor> operands) {
     });
 }
 
+}  // namespace
+
+bool supports(const Call& call, std::span<const Window* const> operands) {
+    if (const auto calls = split_list_call(call)) {
+        return std::ranges::all_of(*calls,
+                                   [&](const Call& one) { return supports(one, operands); });
+    }
+    const Overload overload = find_overload(call);
+    if (overload.definition == nullptr || overload.operand_count > operands.size() ||
+        !all_usable(operands)) {
+        return false;
+    }
+    if (overload.definition->limits.empty()) {
+        return true;
+    }
+    try {
+        invoke_without_elements(overload, operands);
+    } catch (const std::exception& error) {
+        return dynamic_cast<const Refusal*>(&error) == nullptr;
+    }
+    return true;
+}
+
+Results run(const Call& call, std::span<const Tensor> operands) {
+    return run_overload(call, find_overload(call), operands);
+}
+
+Prepared::Prepared(const Call& call)
+    : call_(&call), overload_(std::make_shared<Overload>(find_overload(call))) {}
+
+Results Prepared::run(std::span<const Tensor> operands) const {
+    return run_overload(*call_, *overload_, operands);
+}
+
 std::vector<Window> infer(const Call& call, std::span<const Window* const> operands) {
     if (const auto calls = split_list_call(call)) {
         return results_of_each(call, *calls, [&](const Call& one) { return infer(one, operands); });
     }
-    return with_overload(call, operands, [&](const Overload& overload) {
+    const Overload overload = find_overload(call);
+    return guarded(call, overload, operands, [&] {
         const Returns returns = invoke_without_elements(overload, operands);
         const Destinations& destinations = overload.binding.destinations;
         std::vector<Window> windows(returns.arrays.begin(), returns.arrays.end());
@@ -200,6 +218,10 @@ std::vector<Listing> list_operators() {
 }
 
 void copy(const Tensor& destination, const Tensor& source) {
+    for (const Tensor* tensor : {&destination, &source}) {
+        require(is_computable(tensor->dtype()), "the engine does not compute on the dtype {}",
+                scalar_name(tensor->dtype()));
+    }
     assign(Array(destination), Array(source));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,21 @@ bool supports(const Call& call, std::span<const Window* const> operands);
 /// those same handles; views share their operand's storage. Bad arguments throw an error that names
 /// the operator and the operands.
 Results run(const Call& call, std::span<const Tensor> operands);
+
+struct Overload;
+
+/// A call whose kernel is looked up once, to be run many times. The call must outlive it.
+class Prepared {
+public:
+    explicit Prepared(const Call& call);
+
+    /// As the function above.
+    Results run(std::span<const Tensor> operands) const;
+
+private:
+    const Call* call_;
+    std::shared_ptr<const Overload> overload_;
+};
 
 /// The windows of the tensors that `run` would return, without reading or computing any element.
 /// Throws as `run` does for bad shapes, and if the result's shape depends on elements.

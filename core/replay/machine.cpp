@@ -40,6 +40,9 @@ std::string departure_between(const Literal& recorded, const Literal& now) {
 
 Standing Machine::standing_of_operands(StepId step) const {
     Standing worst = Standing::AsRecorded;
+    if (memory_.is_all_as_recorded()) {
+        return worst;
+    }
     for_each_operand(trace_.call(step), [&](std::size_t slot, const Argument& argument) {
         const Standing standing = memory_.standing(trace_.operands(step)[slot]);
         if (is_read(argument.access) || standing == Standing::Reshaped) {
@@ -68,20 +71,28 @@ bool Machine::gather_operands(StepId step) {
     return std::ranges::all_of(operands_, &Tensor::defined);
 }
 
-bool Machine::has_kernel(StepId step) {
+const kernels::Prepared* Machine::kernel_for(StepId step) {
+    auto found = kernels_.find(trace_.steps[step].call);
+    if (found == kernels_.end()) {
+        found =
+            kernels_.emplace(trace_.steps[step].call, Kernel{kernels::Prepared(trace_.call(step))})
+                .first;
+    }
+    Kernel& kernel = found->second;
     const auto window_of = [&](ValueId value) { return trace_.values[value].window; };
-    StepId& earlier = supported_[trace_.steps[step].call];
-    if (earlier && std::ranges::equal(trace_.operands(step), trace_.operands(earlier), {},
-                                      window_of, window_of)) {
-        return true;
+    if (!kernel.supported ||
+        !std::ranges::equal(trace_.operands(step), trace_.operands(kernel.supported), {}, window_of,
+                            window_of)) {
+        std::vector<const Window*> windows;
+        for (const ValueId operand : trace_.operands(step)) {
+            windows.push_back(&trace_.window(operand));
+        }
+        if (!kernels::supports(trace_.call(step), windows)) {
+            return nullptr;
+        }
+        kernel.supported = step;
     }
-    std::vector<const Window*> windows;
-    for (const ValueId operand : trace_.operands(step)) {
-        windows.push_back(&trace_.window(operand));
-    }
-    const bool supported = kernels::supports(trace_.call(step), windows);
-    earlier = supported ? step : earlier;
-    return supported;
+    return &kernel.prepared;
 }
 
 Execution Machine::give_up(StepId step, std::string reason) {
@@ -108,14 +119,14 @@ Execution Machine::reuse(StepId step, Standing standing, std::string reason) {
     return {.outcome = Outcome::Reused, .reason = std::move(reason)};
 }
 
-Execution Machine::compute(StepId step, Standing standing) {
+Execution Machine::compute(StepId step, Standing standing, const kernels::Prepared& kernel) {
     const Call& call = trace_.call(step);
     if (!gather_operands(step)) {
         return reuse(step, standing, "its operands were not recorded");
     }
     kernels::Results computed;
     try {
-        computed = kernels::run(call, operands_);
+        computed = kernel.run(operands_);
     } catch (const Error& error) {
         if (!call.error.empty()) {
             return {.ran_kernel = true};
@@ -234,9 +245,10 @@ Execution Machine::run(StepId step) {
             const bool is_held = memory_.restore(trace_.results(step).front());
             return is_held ? Execution() : give_up(step, "its data was not recorded");
         }
-        if (call.op.starts_with("Tensor.") && call.kind != StepKind::Operator &&
-            call.error.empty()) {
-            return escape(step, standing);
+        if (call.kind != StepKind::Operator && call.op.starts_with("Tensor.")) {
+            // PyTorch tries conversions while it parses arguments. A wrong type is wrong for any
+            // elements.
+            return call.error.starts_with("TypeError") ? Execution() : escape(step, standing);
         }
         if (call.kind == StepKind::Raise || call.kind == StepKind::ExternalWrite) {
             return reuse(step, standing, "it ran outside any operator");
@@ -247,8 +259,8 @@ Execution Machine::run(StepId step) {
                        ? drop_out(step)
                        : reuse(step, standing, "it is random");
         }
-        if (has_kernel(step)) {
-            return compute(step, standing);
+        if (const kernels::Prepared* kernel = kernel_for(step)) {
+            return compute(step, standing, *kernel);
         }
         return reuse(step, standing, "the engine has no kernel for " + qualified_name(call));
     };

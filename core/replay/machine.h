@@ -33,13 +33,18 @@ public:
     Memory& memory() { return memory_; }
 
 private:
+    struct Kernel {
+        kernels::Prepared prepared;
+        StepId supported;  ///< The last step on whose operands it was found to run.
+    };
+
     Standing standing_of_operands(StepId step) const;
     bool operands_equal_recording(StepId step);
     bool gather_operands(StepId step);
-    bool has_kernel(StepId step);
+    const kernels::Prepared* kernel_for(StepId step);
     bool keep_results(StepId step, Standing standing, kernels::Results& computed);
 
-    Execution compute(StepId step, Standing standing);
+    Execution compute(StepId step, Standing standing, const kernels::Prepared& kernel);
     Execution escape(StepId step, Standing standing);
     Execution drop_out(StepId step);
     Execution reuse(StepId step, Standing standing, std::string reason);
@@ -48,8 +53,7 @@ private:
     const Trace& trace_;
     Memory memory_;
     std::vector<Tensor> operands_;
-    /// For each call, the last step for which there was a kernel.
-    std::unordered_map<CallId, StepId> supported_;
+    std::unordered_map<CallId, Kernel> kernels_;
 };
 
 }  // namespace traceglass

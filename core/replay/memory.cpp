@@ -50,6 +50,11 @@ std::optional<Tensor> Memory::read_recorded(ValueId value) {
     return tensor;
 }
 
+void Memory::set_standing(Held& held, Standing standing) {
+    held.standing = standing;
+    worst_ = std::max(worst_, standing);
+}
+
 Tensor Memory::view(Held& held, ValueId value) {
     const std::int64_t size = trace_.version(value).size;
     if (!held.storage) {
@@ -118,12 +123,12 @@ Tensor Memory::get(ValueId value, bool to_read) {
 void Memory::put(ValueId value, const Tensor& tensor, Standing standing) {
     Held& storage = held(value);
     if (storage.standing == Standing::Reshaped || tensor.sizes() != trace_.window(value).sizes) {
-        storage.standing = Standing::Reshaped;
+        set_standing(storage, Standing::Reshaped);
         storage.reshaped[value] = tensor;
         return;
     }
     if (adopt(storage, value, tensor)) {
-        storage.standing = standing;
+        set_standing(storage, standing);
         return;
     }
     const bool is_alias = tensor.storage() == storage.storage;
@@ -155,7 +160,7 @@ void Memory::mark(ValueId value, Standing standing) {
     const Region region(trace_.window(value));
     const bool is_whole = covers(trace_.window(value), trace_.version(value).size) &&
                           storage.standing != Standing::Reshaped;
-    storage.standing = is_whole ? standing : std::max(storage.standing, standing);
+    set_standing(storage, is_whole ? standing : std::max(storage.standing, standing));
     if (standing != Standing::Unavailable) {
         storage.present.assign(region, kPresent);
     }

@@ -27,6 +27,7 @@ public:
     explicit Memory(const TraceFile& file) : file_(file), trace_(file.trace()) {}
 
     Standing standing(ValueId value) const;
+    bool is_all_as_recorded() const { return worst_ == Standing::AsRecorded; }
 
     /// The tensor of `value`, undefined if it is unavailable or was not recorded. With `to_read`
     /// false, its elements may be anything.
@@ -60,6 +61,7 @@ private:
     };
 
     Held& held(ValueId value) { return storages_[trace_.version(value).storage]; }
+    void set_standing(Held& held, Standing standing);
     Tensor view(Held& held, ValueId value);
     bool load_missing(Held& held, ValueId value);
     bool adopt(Held& held, ValueId value, const Tensor& tensor);
@@ -67,6 +69,7 @@ private:
     const TraceFile& file_;
     const Trace& trace_;
     std::unordered_map<StorageId, Held> storages_;
+    Standing worst_ = Standing::AsRecorded;  ///< That any storage has had.
     std::chrono::duration<double> reading_time_{};
 };
 

@@ -176,11 +176,11 @@ private:
         }
 
         const Call& call = trace_.call(step);
-        const bool lets_data_out = call.kind == StepKind::Escape || call.kind == StepKind::Branch;
+        const bool lets_data_out = (call.kind == StepKind::Escape && !call.traits.internal) ||
+                                   call.kind == StepKind::Branch;
         if (!execution.follows_change && (execution.ran_kernel || !execution.departure.empty())) {
             queue_comparison(step, execution);
-        } else if (lets_data_out && !(call.traits.internal && call.kind == StepKind::Escape) &&
-                   !execution.departure.empty()) {
+        } else if (lets_data_out && !execution.departure.empty()) {
             result_.broken.push_back({step, label(call) + " " + execution.departure});
         }
         for_each_storage(step, [&](StorageId storage) {

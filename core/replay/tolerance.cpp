@@ -1,6 +1,7 @@
 #include "core/replay/tolerance.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -42,9 +43,24 @@ struct Gap {
     double largest = 0;  ///< The largest ordinary magnitude in the recording.
 };
 
-/// A mask adds the lowest finite number, which says nothing about the scale of the other elements.
-bool is_ordinary(double value, ScalarType dtype) {
-    return std::abs(value) < (dtype == ScalarType::Half ? 0x1p15 : 0x1p120);
+/// Takes the elements from `position` on into account. Those of `ordinary` magnitude and more are
+/// taken for the numbers that masks add, which say nothing about the scale of the others.
+Gap widened(Gap gap, std::int64_t position, std::span<const double> ours, const double* theirs,
+            double allowed, double ordinary) {
+    for (std::size_t i = 0; i < ours.size(); ++i) {
+        const double magnitude = std::abs(theirs[i]);
+        if (magnitude > gap.largest && magnitude < ordinary) [[unlikely]] {
+            gap.largest = magnitude;
+        }
+        const double size = std::abs(ours[i] - theirs[i]) - allowed * magnitude;
+        if (!(size <= gap.size) && gap.size < kInfinity) [[unlikely]] {
+            if (ours[i] != theirs[i] && !(std::isnan(ours[i]) && std::isnan(theirs[i]))) {
+                gap.size = std::isnan(size) ? kInfinity : size;
+                gap.position = position + std::ssize(ours.first(i));
+            }
+        }
+    }
+    return gap;
 }
 
 Gap widest_gap(const Tensor& computed, const Tensor& recorded, double allowed) {
@@ -56,42 +72,32 @@ Gap widest_gap(const Tensor& computed, const Tensor& recorded, double allowed) {
         gap.size = kInfinity;
         return gap;
     }
+    const double ordinary = recorded.dtype() == ScalarType::Half ? 0x1p15 : 0x1p120;
     std::int64_t position = 0;
     for_each_block(recorded, [&](std::span<const double> theirs) {
+        const std::int64_t start = position;
         const Tensor part =
-            computed.with_window(computed.window().narrow(0, position, std::ssize(theirs)));
-        const double* expected = theirs.data();
+            computed.with_window(computed.window().narrow(0, start, std::ssize(theirs)));
         for_each_block(part, [&](std::span<const double> ours) {
-            for (const double actual : ours) {
-                const double wanted = *expected++;
-                double size = std::abs(actual - wanted);
-                if (is_ordinary(wanted, recorded.dtype())) {
-                    gap.largest = std::max(gap.largest, std::abs(wanted));
-                }
-                if (std::isfinite(size)) {
-                    size -= allowed * std::abs(wanted);
-                } else {
-                    size = actual == wanted || (std::isnan(actual) && std::isnan(wanted))
-                               ? 0
-                               : kInfinity;
-                }
-                if (size > gap.size) {
-                    gap.size = size;
-                    gap.position = position;
-                }
-                ++position;
-            }
+            gap = widened(gap, position, ours, &theirs[position - start], allowed, ordinary);
+            position += std::ssize(ours);
         });
     });
     return gap;
 }
 
 bool sums(const Call& call) {
+    // Further operators that add up many terms, or that interpolate.
+    constexpr auto kParts = std::to_array<std::string_view>(
+        {"_backward", "_bag", "dist", "entropy", "index_add", "index_put", "loss", "sampler",
+         "scatter_", "sum", "trace", "vdot", "addbmm", "addmv"});
+    const auto is_in_name = [&](std::string_view part) {
+        return call.op.find(part) != std::string::npos;
+    };
     const Category family = category(call);
     return family == Category::Linear || family == Category::Attention ||
            family == Category::Normalization || family == Category::Pooling ||
-           family == Category::Reduction || call.op.ends_with("_backward") ||
-           call.op.ends_with("_backward_data");
+           family == Category::Reduction || std::ranges::any_of(kParts, is_in_name);
 }
 
 /// The error that is allowed, as a fraction of the scale.

@@ -25,6 +25,14 @@ DTYPES = (torch.float32, torch.bfloat16, torch.int64, torch.bool)
 # An OpInfo may be several steps, whose rounding adds up, so these are wider than for one step.
 TOLERANCES = {torch.float64: 1e-6, torch.float32: 1e-4, torch.float16: 1e-2, torch.bfloat16: 5e-2}
 
+# For the table of refusals: the first pattern that matches an operator's name gives its row.
+CAUSES = {
+    "The engine has no matrix factorizations": "linalg|cholesky|geqrf|ormqr|^lu_|triangular_solve",
+    "The engine has no complex or sparse tensors": "fft|complex|polar|angle|sparse|conj",
+    "The engine lacks these special functions": "^special_|gamma|^i0$",
+    "There is no kernel, or none for these arguments": "",
+}
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -112,11 +120,12 @@ def verdicts(ops, dtype, path, per_op=None):
 def print_refusals(refusals):
     by_cause = defaultdict(Counter)
     for reason, count in refusals.items():
-        cause, _, operator = reason.partition(" aten::")
-        by_cause[cause][operator.partition(".")[0]] += count
+        operator = reason.rpartition("::")[2].partition(".")[0]
+        causes = (cause for cause, pattern in CAUSES.items() if re.search(pattern, operator))
+        by_cause[next(causes) if "no kernel" in reason else reason][operator] += count
     print("\n| Refused because | Samples | Operators |\n|---|---|---|")
-    for cause, operators in sorted(by_cause.items()):
-        names = ", ".join(f"`{name}`" for name in sorted(operators) if name)
+    for cause, operators in sorted(by_cause.items(), key=lambda item: -item[1].total()):
+        names = ", ".join(f"`{name}`" for name in sorted(operators))
         print(f"| {cause} | {operators.total():,} | {names} |")
 
 

@@ -101,9 +101,10 @@ MODELS = {
         lambda: {"input_features": torch.randn(2, 8, 20), "decoder_input_ids": tokens(5)},
     ),
     "lstm": (
-        lambda: torch.nn.LSTM(16, 12, num_layers=2, bidirectional=True, batch_first=True),
+        lambda: torch.nn.LSTM(16, 128, num_layers=2, bidirectional=True, batch_first=True),
         sequence("input"),
     ),
+    "narrow lstm": (lambda: torch.nn.LSTM(16, 12, bias=False), sequence("input")),
     "gru": (lambda: torch.nn.GRU(16, 12), sequence("input")),
     "fused transformer": (
         lambda: torch.nn.TransformerEncoderLayer(16, 2, 24, batch_first=True),

@@ -59,8 +59,10 @@ public:
 
     /// Views. Each takes negative dimensions, and throws on arguments that are out of range.
     Array with(const Window& window) const;
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the window's lose the storage.
     Array narrow(Index dim, Index start, Index length) const;
     Array select(Index dim, Index index) const;
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
     Array every(Index dim, Index step) const;
     Array unsqueeze(Index dim) const;
     Array permute(const Dims& order) const;

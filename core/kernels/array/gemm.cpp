@@ -17,6 +17,8 @@ constexpr Index kBlockWidth = 256;
 constexpr Index kBlockStride = kBlockWidth + 16;
 // With so few rows each element of the right factor is used about once, and packing cannot pay.
 constexpr Index kFewRows = 6;
+// A factor this narrow is as good as packed.
+constexpr Index kNarrow = 64;
 
 template <typename T>
 void multiply_with_eigen(const Matrix& result, const Matrix& left, const Matrix& right,
@@ -101,13 +103,13 @@ void multiply_unpacked(const Matrix& result, const Matrix& left, const Matrix& r
                        bool accumulate) {
     constexpr Index kStreams = 16;
     const Index lanes = simd::routines().lanes;
-    const Index depth = right.rows * right.columns <= kBlockDepth * lanes ? right.rows : kStreams;
+
     const Index share = ceil_div(result.columns / lanes, thread_count()) * lanes;
     parallel_for(
         ceil_div(result.columns, share), left.rows * left.columns * share / 8, [&](Index i) {
             const Index width = std::min(share, result.columns - i * share);
-            for (Index step = 0; step < right.rows; step += depth) {
-                const Index steps = std::min(depth, right.rows - step);
+            for (Index step = 0; step < right.rows; step += kStreams) {
+                const Index steps = std::min(kStreams, right.rows - step);
                 multiply_block(result.block(0, i * share, result.rows, width),
                                left.block(0, step, left.rows, steps),
                                right.block(step, i * share, steps, width), accumulate || step > 0);
@@ -194,28 +196,22 @@ void multiply(const Matrix& result, const Matrix& left, Packer right, bool accum
 }
 
 void multiply(const Matrix& result, const Matrix& left, const Matrix& right, bool accumulate) {
-    const Index lanes = simd::routines().lanes;
-    if (right.dtype == ScalarType::Float && right.rows > 0 && right.columns > 0) {
-        const bool small = right.rows * right.row_stride <= kBlockDepth * lanes;
-        if (small && right.column_stride == 1 && right.columns % lanes == 0 &&
-            left.rows <= kBlockDepth) {
-            return multiply_block(result, left, right, accumulate);
-        }
-        if (right.column_stride == 1 && right.columns >= lanes &&
-            (small || left.rows <= kFewRows)) {
-            const Index whole = right.columns / lanes * lanes;
-            multiply_unpacked(result.block(0, 0, result.rows, whole), left,
-                              right.block(0, 0, right.rows, whole), accumulate);
-            if (const Index rest = right.columns - whole; rest > 0) {
-                multiply(result.block(0, whole, result.rows, rest), left,
-                         right.block(0, whole, right.rows, rest), accumulate);
-            }
-            return;
-        }
-        if (right.row_stride == 1 && left.column_stride == 1 &&
-            std::min(left.rows, right.columns) <= kFewRows / 2) {
-            return multiply_by_dots(result, left, right, accumulate);
-        }
+    const bool is_plain = right.dtype == ScalarType::Float && right.rows > 0 && right.columns > 0;
+    const Index whole = right.columns / simd::routines().lanes * simd::routines().lanes;
+    if (is_plain && right.column_stride == 1 && whole == right.columns &&
+        right.row_stride <= kNarrow && left.rows * left.columns <= kNarrow * kBlockDepth) {
+        return multiply_block(result, left, right, accumulate);
+    }
+    if (is_plain && right.column_stride == 1 && whole > 0 && left.rows <= kFewRows) {
+        multiply_unpacked(result.block(0, 0, result.rows, whole), left,
+                          right.block(0, 0, right.rows, whole), accumulate);
+        const Index rest = right.columns - whole;
+        return multiply(result.block(0, whole, result.rows, rest), left,
+                        right.block(0, whole, right.rows, rest), accumulate);
+    }
+    if (is_plain && right.row_stride == 1 && left.column_stride == 1 &&
+        std::min(left.rows, right.columns) <= kFewRows / 2) {
+        return multiply_by_dots(result, left, right, accumulate);
     }
     const auto pack = [&](const Matrix& block, Index row, Index column) {
         pack_matrix(block, right.block(row, column, block.rows, block.columns));

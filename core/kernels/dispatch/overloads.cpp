@@ -68,6 +68,10 @@ Overload find_overload(const Call& call) {
         return is_usable(argument.value) || argument.name == "generator";
     };
     Overload overload;
+    // A negative slot becomes a count that no call has.
+    for_each_operand(call, [&](std::size_t position, const Argument& /*argument*/) {
+        overload.operand_count = std::max({overload.operand_count, position, position + 1});
+    });
     if (!call.op.starts_with(kNamespace) || !std::ranges::all_of(call.arguments, usable)) {
         return overload;
     }

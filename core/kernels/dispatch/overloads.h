@@ -8,7 +8,8 @@ namespace traceglass::kernels {
 struct Overload {
     const Definition* definition = nullptr;
     Binding binding;
-    bool keeps_views = false;  ///< Its results are views, and not copies of them.
+    std::size_t operand_count = 0;  ///< How many operands the call refers to.
+    bool keeps_views = false;       ///< Its results are views, and not copies of them.
 };
 
 /// The definition is null if none has the call's name and argument names, or if an argument is of a

@@ -237,6 +237,7 @@ void define_arithmetic(Table& table) {
             return std::abs(weight) < 0.5F ? a + weight * (b - a) : b - (b - a) * (1 - weight);
         };
         const std::array inputs{args["self"], args["end"], args["weight"]};
+        require_dtype(inputs[1], "end", inputs[0].dtype);
         return Returns(
             apply({on_floats(lerp)}, args, std::array{&inputs[0], &inputs[1], &inputs[2]}, 2));
     });

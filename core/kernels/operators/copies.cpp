@@ -5,6 +5,7 @@
 
 #include "core/kernels/array/elementwise.h"
 #include "core/kernels/array/shapes.h"
+#include "core/kernels/operators/factories.h"
 #include "core/kernels/operators/families.h"
 #include "core/kernels/operators/gathering.h"
 #include "core/kernels/operators/views.h"
@@ -24,17 +25,12 @@ Returns clone(const Arguments& args) {
 }
 
 Array overwritten(const Arguments& args, const Array& source) {
-    const Array self = args.at(0);
-    Array result = args.result(window_like(self.dtype, self));
-    assign(result, source);
-    return result;
+    return filled(blank(args), source);
 }
 
 Returns fill(const Arguments& args) {
-    const Array value = args["value"];
-    require_rank(value, "value", 0, 0);
-    require_fits(value, args.at(0).dtype);
-    return overwritten(args, value);
+    require_rank(args["value"], "value", 0, 0);
+    return overwritten(args, args["value"]);
 }
 
 // An empty vector may be concatenated with tensors of any shape.

@@ -10,12 +10,6 @@
 namespace traceglass::kernels {
 namespace {
 
-Array filled(const Array& result, const Array& value) {
-    require_fits(value, result.dtype);
-    assign(result, value);
-    return result;
-}
-
 Returns make_empty(const Arguments& args) {
     return blank(args);
 }
@@ -102,6 +96,16 @@ Array blank(const Arguments& args, ScalarType fallback) {
     }
     return args.result(
         window_in_format(dtype, args.has("size") ? args.integers("size") : model.sizes, format));
+}
+
+Array filled(const Array& result, const Array& value) {
+    // PyTorch lets a single Half or BFloat16 element overflow to infinity.
+    const bool is_narrow = is_floating(result.dtype) && result.dtype != compute_type(result.dtype);
+    if (!is_narrow || result.numel() != 1) {
+        require_fits(value, result.dtype);
+    }
+    assign(result, value);
+    return result;
 }
 
 void define_factories(Table& table) {

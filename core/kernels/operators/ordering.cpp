@@ -140,7 +140,6 @@ Returns topk(const Arguments& args) {
 
 // The lower of two middle elements, or the first NaN.
 Chosen median(const Arguments& args) {
-    refuse_if(!args.has("dim") && args["self"].numel() == 0, "the median of no elements");
     const Lines lines = nonempty_lines(args);
     const auto choose = [&]<typename T>(const T* values, Index* position) {
         *position = std::find_if(values, values + lines.length(), is_nan<T>) - values;
@@ -260,7 +259,12 @@ void define_ordering(Table& table) {
     table.add("cummax", "self dim", running_extreme<true>);
     table.add("cummin", "self dim", running_extreme<false>);
     table.add("sort", "self dim=-1 descending=False stable=None", sort);
-    table.add("median", "self", [](const Arguments& args) { return Returns(median(args).values); })
+    table
+        .add("median", "self",
+             [](const Arguments& args) {
+                 refuse_if(args["self"].numel() == 0, "the median of no elements");
+                 return Returns(median(args).values);
+             })
         .limits = "no empty tensor";
     table.add("median", "self dim keepdim=False", [](const Arguments& args) {
         const Chosen chosen = median(args);

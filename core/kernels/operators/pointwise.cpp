@@ -12,6 +12,18 @@ namespace {
 using Inputs = boost::container::static_vector<Array, kMostLoopArrays>;
 using Addresses = std::array<const Array*, kMostLoopArrays>;
 
+Window result_window(ScalarType dtype, ArrayRefs inputs) {
+    const Array& first = *inputs.front();
+    const auto is_alike = [&](const Array* input) {
+        return input->rank() == 0 ||
+               (input->sizes == first.sizes && input->strides == first.strides);
+    };
+    if (std::ranges::all_of(inputs.subspan(1), is_alike) && first.is_contiguous()) {
+        return {.dtype = dtype, .sizes = first.sizes, .strides = first.strides};
+    }
+    return window_like(dtype, broadcast(inputs), inputs);
+}
+
 }  // namespace
 
 Array apply(const Pointwise& rule, const Arguments& args, ArrayRefs inputs, std::size_t operands) {
@@ -22,7 +34,7 @@ Array apply(const Pointwise& rule, const Arguments& args, ArrayRefs inputs, std:
     require(rule.yields != Yields::Numeric || dtype != ScalarType::Bool,
             "it is not defined for the dtype Bool");
     const ScalarType result_type = rule.yields == Yields::Truth ? ScalarType::Bool : dtype;
-    Array result = args.result(window_like(result_type, broadcast(inputs), inputs), inputs);
+    Array result = args.result(result_window(result_type, inputs), inputs);
     require(!repeats_elements(result), "several elements of the destination share their memory");
 
     // The loop converts to the compute type, which would skip the rounding to a narrower dtype.

@@ -50,11 +50,6 @@ Array draws(const Dims& sizes, Draw draw) {
     return result;
 }
 
-Array holding(const Array& result, const Array& values) {
-    assign(result, values);
-    return result;
-}
-
 Array floating_blank(const Arguments& args) {
     Array result = blank(args);
     require_floating(result, "the result");
@@ -68,7 +63,7 @@ Returns uniform(const Arguments& args) {
     require(low <= high, "from is {}, which is more than to, {}", low, high);
     // No more bits than the dtype holds, so that rounding cannot reach 1.
     const int digits = std::array{24, 53, 11, 8}.at(static_cast<std::size_t>(result.dtype));
-    return holding(result, draws(result.sizes, [&] { return low + (high - low) * unit(digits); }));
+    return filled(result, draws(result.sizes, [&] { return low + (high - low) * unit(digits); }));
 }
 
 Returns normal(const Arguments& args) {
@@ -76,8 +71,8 @@ Returns normal(const Arguments& args) {
     const double mean = args.tensor_or("mean", 0).real();
     const double deviation = args.tensor_or("std", 1).real();
     require(deviation >= 0, "std must not be negative");
-    return holding(result,
-                   draws(result.sizes, [&] { return mean + deviation * standard_normal(); }));
+    return filled(result,
+                  draws(result.sizes, [&] { return mean + deviation * standard_normal(); }));
 }
 
 Returns randint(const Arguments& args) {
@@ -87,8 +82,8 @@ Returns randint(const Arguments& args) {
     require(low < high, "low is {}, which is not less than high, {}", low, high);
     require_fits(static_cast<double>(low), result.dtype);
     require_fits(high - 1, result.dtype);
-    return holding(
-        result, draws(result.sizes, [&] { return low + static_cast<Index>(below(high - low)); }));
+    return filled(result,
+                  draws(result.sizes, [&] { return low + static_cast<Index>(below(high - low)); }));
 }
 
 Returns randperm(const Arguments& args) {
@@ -117,7 +112,7 @@ Array coin_flips(const Dims& sizes, const Array& probability) {
 Returns bernoulli(const Arguments& args) {
     const Array self = args["self"];
     const Array flips = coin_flips(self.sizes, args.tensor_or("p", args.in_place() ? 0.5 : self));
-    return holding(blank(args), flips);
+    return filled(blank(args), flips);
 }
 
 Returns dropout(const Arguments& args) {

@@ -21,6 +21,7 @@ Returns lstm_layer(const Arguments& args) {
     const Index steps = input.size(0);
     const Index batch = input.size(1);
     const Index width = args.integer("hidden_size");
+    require(width > 0, "hidden_size must be positive");
     require_sizes(args["weight0"], "weight0", {kGates * width, input.size(2)});
     require_sizes(args["weight1"], "weight1", {kGates * width, width});
 
@@ -29,17 +30,27 @@ Returns lstm_layer(const Arguments& args) {
         bias = args["weight2"].to(type) + args["weight3"];
     }
     const Array from_input = linear(input, args["weight0"], bias);
-    const Array recurrence = args["weight1"].transpose().packed(type);
+    // Every step streams through the recurrent weights, which is fastest if they lie in the order
+    // in which the product reads them: in narrow panels. The gates and the cell follow suit.
+    constexpr Index kPanel = 64;
+    const Index panel = width % kPanel == 0 ? kPanel : width;
+    const Index panels = width / panel;
+    const auto in_panels = [&](const Array& rows, Index count) {
+        return rows.reshape({batch, count, panel}).transpose(0, 1);
+    };
+    const Array recurrence =
+        args["weight1"].reshape({kGates * panels, panel, width}).transpose().packed(type);
     const Array output = empty(type, {steps, batch, width});
-    const Array cell = full(type, {batch, width}, args["cx_"].reshape({batch, width}));
+    const Array cell = full(type, {panels, batch, panel}, in_panels(args["cx_"], panels));
     Array hidden = args["hx_"].reshape({batch, width}).to(type);
     const Formula remember = on_floats(
         [](auto old, auto forget, auto admit, auto fresh) { return old * forget + admit * fresh; });
     for (Index turn = 0; turn < steps && computing(); ++turn) {
         const Index step = args.flag("reverse") ? steps - 1 - turn : turn;
-        const Array gates = matmul(hidden, recurrence, from_input.select(0, step));
+        const Array gates =
+            matmul(hidden, recurrence, in_panels(from_input.select(0, step), kGates * panels));
         const auto gate = [&](Index number, const Formula& activation) {
-            Array slice = gates.narrow(1, number * width, width);
+            Array slice = gates.narrow(0, number * panels, panels);
             map_into(slice, type, activation, std::array<const Array*, 1>{&slice});
             return slice;
         };
@@ -47,11 +58,13 @@ Returns lstm_layer(const Arguments& args) {
         const Array forget = gate(1, sigmoid_formula());
         const Array fresh = gate(2, tanh_formula());
         map_into(cell, type, remember, std::array{&cell, &forget, &admit, &fresh});
-        hidden = gate(3, sigmoid_formula()) * map(type, tanh_formula(), {cell});
-        assign(output.select(0, step), hidden);
+        hidden = output.select(0, step);
+        assign(in_panels(hidden, panels),
+               gate(3, sigmoid_formula()) * map(type, tanh_formula(), {cell}));
     }
-    return {output.to(input.dtype), hidden.reshape(args["hx_"].sizes).packed(input.dtype),
-            cell.reshape(args["cx_"].sizes).to(input.dtype)};
+    return {output.to(input.dtype),
+            full(input.dtype, args["hx_"].sizes, hidden.reshape(args["hx_"].sizes)),
+            cell.transpose(0, 1).reshape(args["cx_"].sizes).packed(input.dtype)};
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ Returns reinterpret(const Arguments& args) {
 }
 
 Returns resize(const Arguments& args) {
-    const Array self = args["self"];
+    Array self = args["self"];
     const Dims sizes = args.has("size") ? args.integers("size") : args["the_template"].sizes;
     refuse_if(!args.in_place(), "resizing a copy");
     if (sizes == self.sizes && !args.has("memory_format")) {

@@ -57,6 +57,13 @@ private slots:
                  Numbers{1});
     }
 
+    void onlyASingleHalfElementMayBeFilledToOverflow() {
+        QVERIFY(near(run("scalar_tensor", {{"s", -1e9}, {"dtype", Half}}), {-INFINITY}));
+        QVERIFY(Invocation("fill_", {{"self", counting({2}, Half)}, {"value", -1e9}})
+                    .error()
+                    .ends_with("does not fit in Half"));
+    }
+
     void nanWinsExtremes() {
         const Tensor x = tensor({3}, {1, NAN, -1});
         QVERIFY(near(run("relu", {{"self", x}}), {1, NAN, 0}));

@@ -132,6 +132,9 @@ private slots:
         QVERIFY(objects("abs", pair(1, 2, BFloat16), pair(1, 2.25, BFloat16)));
         QVERIFY(objects("abs", pair(1, 1e9, Long), pair(1, 1e9 + 1, Long)));
         QVERIFY(objects("abs", pair(1, 2), pair(1, NAN)));
+        QVERIFY(objects("abs", pair(1, 2), pair(1, INFINITY)));
+        QVERIFY(!objects("abs", tensor({3}, {NAN, INFINITY, 2}),
+                         tensor({3}, {NAN, INFINITY, 2.000001})));
     }
 
     void aSumMayBeOffByTheRoundingOfItsTerms() {
