@@ -36,6 +36,19 @@ std::string departure_between(const Literal& recorded, const Literal& now) {
                                          literal_text(now));
 }
 
+/// Sizes leave a trace unseen, as through `len`, so other sizes are like a broken escape.
+std::string resizing(const Trace& trace, StepId step, std::span<const Tensor> results) {
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        const Window& recorded = trace.window(trace.results(step)[i]);
+        if (results[i].defined() && results[i].sizes() != recorded.sizes) {
+            return fmt::format(
+                "gave a {}, and now gives a {}; the program may have used its sizes as numbers",
+                type_name(recorded), type_name(results[i].window()));
+        }
+    }
+    return {};
+}
+
 }  // namespace
 
 Standing Machine::standing_of_operands(StepId step) const {
@@ -144,6 +157,11 @@ Execution Machine::compute(StepId step, Standing standing, const kernels::Prepar
         Execution failed = reuse(step, standing, "the engine's results are of other types");
         failed.departure = "the engine's results are of other types than the recorded ones";
         return failed;
+    }
+    if (standing == Standing::Changed || call.traits.dynamic_shape) {
+        if (std::string departure = resizing(trace_, step, computed.tensors); !departure.empty()) {
+            return {.ran_kernel = true, .resized = true, .departure = std::move(departure)};
+        }
     }
     return {.ran_kernel = true,
             .departure =

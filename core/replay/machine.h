@@ -15,6 +15,7 @@ struct Execution {
     Outcome outcome = Outcome::Computed;
     bool ran_kernel = false;
     bool follows_change = false;  ///< An operand differs from the recording.
+    bool resized = false;  ///< Its result has other sizes, because of its operands' new elements.
     /// Why it was not computed; empty if that is only because an earlier step was not.
     std::string reason;
     /// How it departs from the recording other than in its tensors: an error, or what an escape

@@ -56,6 +56,12 @@ public:
         : file_(file), trace_(file.trace()), machine_(file), last_use_(trace_.storage_count) {
         for (const Replacement& replacement : replacements) {
             const ValueId value = resolve_ref(trace_, replacement.ref);
+            for (const auto& [due, edit] : edits_) {
+                if (edit.value == value) {
+                    throw Error("cannot set {}: that value is already set, as {}", replacement.ref,
+                                edit.ref);
+                }
+            }
             edits_.insert({StepId(trace_.producer(value).index + 1),
                            {replacement.ref, value, fitted(replacement, trace_.window(value))}});
         }
@@ -180,7 +186,7 @@ private:
                                    call.kind == StepKind::Branch;
         if (!execution.follows_change && (execution.ran_kernel || !execution.departure.empty())) {
             queue_comparison(step, execution);
-        } else if (lets_data_out && !execution.departure.empty()) {
+        } else if ((lets_data_out || execution.resized) && !execution.departure.empty()) {
             result_.broken.push_back({step, label(call) + " " + execution.departure});
         }
         for_each_storage(step, [&](StorageId storage) {

@@ -31,7 +31,7 @@ struct Replay {
     /// The steps that differ from the recording when they run on the recorded operands. Rounding
     /// that a step merely inherits is not among them.
     std::vector<Remark> mismatches;
-    std::vector<Remark> broken;  ///< The escapes and branches that now come out differently.
+    std::vector<Remark> broken;  ///< The escapes, branches and sizes that now come out differently.
     std::vector<Remark> gaps;    ///< Why steps were reused, or were the first to be unavailable.
     /// The time spent computing, without reading the file or comparing with the recording.
     double seconds = 0;
@@ -40,7 +40,8 @@ struct Replay {
     bool clean() const { return unavailable == 0 && mismatches.empty() && broken.empty(); }
 };
 
-/// Each storage is freed after its last use. Throws for a replacement that does not fit.
+/// Each storage is freed after its last use. Throws for a replacement that does not fit, and for
+/// two of one value.
 Replay replay(const TraceFile& file, std::span<const Replacement> replacements = {});
 
 }  // namespace traceglass

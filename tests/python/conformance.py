@@ -111,7 +111,7 @@ def verdicts(ops, dtype, path, per_op=None):
     for op in ops:
         samples = list(enumerate(samples_of(op, dtype)))
         if per_op is not None and len(samples) > per_op:
-            samples = random.Random(op.full_name).sample(samples, per_op)
+            samples = random.Random(f"{op.full_name} {dtype}").sample(samples, per_op)
         for number, sample in samples:
             if verdict := judge(op, sample, path):
                 yield f"{op.full_name}, sample {number}", verdict

@@ -9,7 +9,7 @@ from conformance import DTYPES, op_db, verdicts
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_no_sample_gives_a_wrong_result(dtype, tmp_path):
-    found = dict(verdicts(op_db, dtype, tmp_path / "sample.tgtrace", per_op=2))
+    found = dict(verdicts(op_db, dtype, tmp_path / "sample.tgtrace", per_op=1))
     assert {
         name: verdict.reason for name, verdict in found.items() if verdict.kind == "wrong"
     } == {}

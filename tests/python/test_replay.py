@@ -92,7 +92,16 @@ def test_escapes_and_branches_that_now_differ_are_listed(line_of):
 
 def test_sizes_that_depend_on_elements_follow_the_new_inputs():
     trace = traceglass.record(lambda x: x[x > 0].unsqueeze(0).t() * 2, (X,))
-    assert_array_equal(trace.replay({"x": OTHER}).outputs[0], [[12], [1]])
+    replay = trace.replay({"x": OTHER})
+    assert_array_equal(replay.outputs[0], [[12], [1]])
+    assert [entry["op"] for entry in replay.broken] == ["aten::index"]
+    assert trace.replay({"x": X + 1}).broken == []
+
+
+def test_a_value_cannot_be_set_twice():
+    trace = traceglass.record(lambda x: x + 1, (X,))
+    with pytest.raises(traceglass.Error, match="already set, as x"):
+        trace.replay({"x": X, f"%{trace.value('x').id}": OTHER})
 
 
 def test_writes_through_views_and_to_inputs_are_replayed():
