@@ -15,7 +15,7 @@ std::vector<StepId> input_escapes(const Trace& trace, const Dependence& dependen
     for (StepId step(0); step.index < trace.steps.size(); ++step.index) {
         const Call& call = trace.call(step);
         if ((call.kind == StepKind::Escape || call.kind == StepKind::Branch) &&
-            !call.traits.internal && call.error.empty() &&
+            (!call.traits.internal || is_saving(call)) && call.error.empty() &&
             std::ranges::any_of(trace.operands(step), on_input)) {
             escapes.push_back(step);
         }
@@ -76,7 +76,7 @@ Table<StepId, bool> dead_steps(const Subject& subject, const Analysis& analysis)
 
 Analysis analyze(const TraceFile& file, std::span<const Acceptance> accepted) {
     const Trace& trace = file.trace();
-    Subject subject{file, trace, trace_dependence(trace)};
+    Subject subject{file, trace, trace_dependence(file)};
     subject.escapes = input_escapes(trace, subject.dependence);
 
     Analysis analysis;

@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "core/trace/trace.h"
+#include "core/analysis/subject.h"
 
 namespace traceglass {
 
 /// A tensor from outside the trace, and a step that reads it.
 struct OutsideUse {
     ValueId value;
-    StepId step;  ///< None if the sliced value is itself from outside.
+    StepId step;  ///< None if no step has touched it.
 };
 
 struct BackwardSlice {
@@ -21,6 +21,6 @@ struct BackwardSlice {
 
 /// Exact through views, copies and overwrites. It visits only the versions of the storages on the
 /// way.
-BackwardSlice backward_slice(const Trace& trace, ValueId value);
+BackwardSlice backward_slice(const Subject& subject, ValueId value);
 
 }  // namespace traceglass

@@ -174,8 +174,9 @@ private:
     /// The latest escape before `step`, or failing that the latest branch.
     std::optional<Cause> latest_escape(StepId step, StepId entry) const {
         const auto earlier = escapes_before(step);
-        const auto escape = std::ranges::find_if(
-            earlier, [&](StepId each) { return trace_.call(each).kind == StepKind::Escape; });
+        const auto escape = std::ranges::find_if(earlier, [&](StepId each) {
+            return trace_.call(each).kind == StepKind::Escape && !is_saving(trace_.call(each));
+        });
         if (escape != earlier.end() && (entry || takes_numbers())) {
             return escape_cause(*escape, entry, false);
         }

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
+#include "core/analysis/footprint.h"
 #include "core/analysis/transfer.h"
 #include "core/ops/copies.h"
 
 namespace traceglass {
 namespace {
+
+/// Writes through more indices than this are taken to reach every element, as arithmetic does.
+constexpr std::int64_t kMostIndices = 1024;
 
 struct StorageSources {
     ByteMap bytes;
@@ -26,13 +31,17 @@ struct Flow {
 
 class Sweep {
 public:
-    explicit Sweep(const Trace& trace)
-        : trace_(trace),
+    Sweep(const TraceFile& file, const Trace& trace)
+        : file_(file),
+          trace_(trace),
           result_{.sources = Table<ValueId, Sources>(trace.values.size()),
                   .wipes = Table<StepId, bool>(trace.steps.size())},
           storages_(trace.storage_count) {
         for (const Window& window : trace.windows) {
             regions_.add(Region(window));
+        }
+        for (const Call& call : trace.calls) {
+            replaces_part_.add(replaces_part(call));
         }
         for (const Version& version : trace.versions) {
             if (!version.parent && version.origin == Origin::Unseen) {
@@ -114,23 +123,25 @@ private:
             });
     }
 
-    Flow gather(StepId step) {
+    void take_in(Flow& flow, ValueId operand, Access access) {
+        Sources sources = look_up(operand);
+        if (access == Access::Write) {
+            flow.overwrites_input = flow.overwrites_input || sets().has_input(sources);
+            return;
+        }
+        if (access == Access::Shape) {
+            const bool is_shaped = sets().has_input(sources) || sets().has(sources, Depends::Shape);
+            sources = is_shaped ? shape_ : kNoSources;
+        }
+        flow.sizes = sets().join(flow.sizes, storage_of(operand).sizes);
+        flow.elements = sets().join(flow.elements, sources);
+    }
+
+    Flow gather(StepId step, std::optional<std::size_t> lane = {}) {
         const Call& call = trace_.call(step);
         Flow flow;
-        for_each_operand(call, [&](std::size_t slot, const Argument& argument) {
-            const ValueId operand = trace_.operands(step)[slot];
-            Sources sources = look_up(operand);
-            if (argument.access == Access::Write) {
-                flow.overwrites_input = flow.overwrites_input || sets().has_input(sources);
-                return;
-            }
-            if (argument.access == Access::Shape) {
-                const bool is_shaped =
-                    sets().has_input(sources) || sets().has(sources, Depends::Shape);
-                sources = is_shaped ? shape_ : kNoSources;
-            }
-            flow.sizes = sets().join(flow.sizes, storage_of(operand).sizes);
-            flow.elements = sets().join(flow.elements, sources);
+        for_each_operand(call, lane, [&](std::size_t slot, const Argument& argument) {
+            take_in(flow, trace_.operands(step)[slot], argument.access);
         });
         flow.elements = sets().join(flow.elements, flow.sizes);
         if (call.traits.random) {
@@ -145,46 +156,124 @@ private:
         return flow;
     }
 
+    /// For a write through indices or a mask that no input reaches, the sources of each part of its
+    /// result. Nothing if they would not tell more than those of the whole.
+    std::optional<Parts> place(StepId step, const Window& result) {
+        const std::span<const ValueId> operands = trace_.operands(step);
+        Sources chooser = kNoSources;
+        Sources data = kNoSources;
+        std::int64_t count = 0;
+        for_each_operand(trace_.call(step), [&](std::size_t slot, const Argument& argument) {
+            Sources& side = is_index(argument) ? chooser : data;
+            if (slot > 0 && is_read(argument.access)) {
+                side = sets().join(side, result_.sources[operands[slot]]);
+            }
+            if (is_index(argument)) {
+                count += (argument.name == "mask" ? result : trace_.window(operands[slot])).numel();
+            }
+        });
+        const StorageSources& self = storage_of(operands.front());
+        const auto before = self.bytes.uniform(region_of(operands.front()).hull());
+        if (sets().verdict(chooser) <= Depends::Unknown || count > kMostIndices ||
+            trace_.window(operands.front()).sizes != result.sizes ||
+            (before && sets().has_input(*before) == sets().has_input(data))) {
+            return std::nullopt;
+        }
+        Parts parts;
+        collect(self, trace_.window(operands.front()), result, parts);
+        const auto replace = [&](const Window& part) { parts.emplace_back(Region(part), data); };
+        if (!for_each_replaced(file_, step, replace)) {
+            return std::nullopt;
+        }
+        for (auto& part : parts) {
+            part.second = sets().join(part.second, chooser);
+        }
+        result_.placed.insert(step);
+        result_.wipes[step] = result_.on_input(operands.front()) && !sets().has_input(data);
+        return parts;
+    }
+
+    /// The sources of each part of `result`, for the steps that are followed element by element.
+    /// All are read before any is written, since a copy may overlap itself.
+    std::optional<Parts> exact_parts(StepId step, ValueId result) {
+        if (region_of(result).empty() || trace_.operands(step).empty()) {
+            return std::nullopt;
+        }
+        if (replaces_part_[trace_.steps[step].call]) {
+            return place(step, trace_.window(result));
+        }
+        const auto copies = copies_of(trace_, step);
+        if (!copies) {
+            return std::nullopt;
+        }
+        Parts parts;
+        for (const Copy& copy : *copies) {
+            collect(storage_of(trace_.operands(step)[copy.slot]), copy.source, copy.target, parts);
+        }
+        return parts;
+    }
+
     void write(StepId step, ValueId result, const Flow& flow) {
         const Version& version = trace_.version(result);
         const Region region =
             version.parent ? region_of(result) : Region(ByteRange{0, version.size});
-        const auto copies = region_of(result).empty() ? std::nullopt : copies_of(trace_, step);
-
-        // All sources are read before any is written, since a copy may overlap itself.
-        Parts parts;
-        for (const Copy& copy : copies.value_or(std::vector<Copy>())) {
-            collect(storage_of(trace_.operands(step)[copy.slot]), copy.source, copy.target, parts);
-        }
+        const std::optional<Parts> parts = exact_parts(step, result);
         StorageSources& storage = storage_of(result);
-        assign(storage, region, version.size, copies ? flow.sizes : flow.elements);
-        for (const auto& [part, sources] : parts) {
+        assign(storage, region, version.size, parts ? flow.sizes : flow.elements);
+        for (const auto& [part, sources] : parts.value_or(Parts())) {
             assign(storage, part, version.size, sources);
         }
         if ((!version.parent || trace_.call(step).find("out") != nullptr) &&
             trace_.window(result).rank() > 0) {
             storage.sizes = sets().join(storage.sizes, flow.sizes);
         }
+        if (flow.overwrites_input && !sets().has_input(flow.elements)) {
+            result_.wipes[step] = true;
+        }
+        share_with_whole(step, version);
+    }
+
+    /// A write to the values of a sparse tensor, or to a member of a nested one, reaches that
+    /// tensor.
+    void share_with_whole(StepId step, const Version& version) {
+        const std::span<const ValueId> operands = trace_.operands(step);
+        if (version.parent) {
+            if (const auto whole = wholes_.find(version.storage); whole != wholes_.end()) {
+                Sources& ever = storages_[whole->second].ever;
+                ever = sets().join(ever, storages_[version.storage].ever);
+            }
+        } else if (!operands.empty() &&
+                   trace_.call(step).arguments.front().access == Access::View &&
+                   !trace_.window(operands.front()).is_addressable()) {
+            wholes_[version.storage] = trace_.version(operands.front()).storage;
+        }
     }
 
     void apply(StepId step) {
-        const Flow flow = gather(step);
-        for (const ValueId result : trace_.results(step)) {
-            if (trace_.version(result).step == step) {
-                write(step, result, flow);
+        const std::span<const ValueId> results = trace_.results(step);
+        const Flow whole = gather(step);
+        std::vector<Flow> lanes(has_lanes(trace_.call(step)) ? results.size() : 0);
+        for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+            lanes[lane] = gather(step, lane);
+        }
+        for (std::size_t at = 0; at < results.size(); ++at) {
+            if (trace_.version(results[at]).step == step) {
+                write(step, results[at], lanes.empty() ? whole : lanes[at]);
             }
         }
-        for (const ValueId result : trace_.results(step)) {
+        for (const ValueId result : results) {
             look_up(result);
         }
-        result_.wipes[step] = flow.overwrites_input && !trace_.results(step).empty() &&
-                              !sets().has_input(flow.elements);
     }
 
+    const TraceFile& file_;
     const Trace& trace_;
     Dependence result_;
     Table<StorageId, StorageSources> storages_;
     Table<WindowId, Region> regions_;
+    Table<CallId, bool> replaces_part_;
+    /// From the storage of a part of a sparse or nested tensor to that of the whole.
+    std::unordered_map<StorageId, StorageId> wholes_;
     Sources shape_ = sets().of(Depends::Shape);
     Sources unknown_ = sets().of(Depends::Unknown);
     Sources random_ = sets().of(Depends::Random);
@@ -192,8 +281,8 @@ private:
 
 }  // namespace
 
-Dependence trace_dependence(const Trace& trace) {
-    return Sweep(trace).run();
+Dependence trace_dependence(const TraceFile& file) {
+    return Sweep(file, file.trace()).run();
 }
 
 }  // namespace traceglass

@@ -50,7 +50,7 @@ void find_dead_outputs(const Subject& subject, const std::vector<Output>& output
             continue;
         }
         const bool is_known = output.depends != Depends::Unknown;
-        const BackwardSlice slice = backward_slice(subject.trace, output.value);
+        const BackwardSlice slice = backward_slice(subject, output.value);
         Finding finding{.kind = FindingKind::NoInputDependence,
                         .severity = is_known ? Severity::Error : Severity::Warning,
                         .message = is_known
@@ -61,6 +61,10 @@ void find_dead_outputs(const Subject& subject, const std::vector<Output>& output
                         .step = slice.steps.empty() ? StepId() : slice.steps.front(),
                         .value = output.value,
                         .cause = is_known ? find_cause(subject, slice) : std::nullopt};
+        // What is loaded again, or shares memory, may come back without any write.
+        if (!finding.step && finding.cause) {
+            finding.step = finding.cause->entry;
+        }
         finding.help = help_for(finding, output.depends);
         findings.push_back(std::move(finding));
     }
@@ -75,8 +79,10 @@ void find_unused_inputs(const Subject& subject, std::vector<Finding>& findings) 
         }
     }
     for (StepId step(0); step.index < trace.steps.size(); ++step.index) {
+        // The program may have read a size that depends on the data, which no step shows.
         const Call& call = trace.call(step);
-        if (call.kind == StepKind::Escape || call.kind == StepKind::Branch || call.traits.remote) {
+        if (call.kind == StepKind::Escape || call.kind == StepKind::Branch || call.traits.remote ||
+            call.traits.dynamic_shape) {
             for (const ValueId operand : trace.operands(step)) {
                 reached.push_back(subject.dependence.sources[operand]);
             }

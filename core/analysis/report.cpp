@@ -16,6 +16,8 @@ namespace {
 /// Beyond this many, the warnings of one kind get a line each, as notes do.
 constexpr int kMostInFull = 5;
 
+constexpr int kMostFrames = 20;
+
 /// Frames of installed packages say little, except for the one that did the thing.
 bool is_folded(const Frame& frame) {
     return frame.library || frame.file.find("-packages/") != std::string::npos;
@@ -106,11 +108,16 @@ private:
         }
         line("  backtrace:");
         int folded = 0;
+        int shown = 0;
         for (FrameId id = first; id; id = trace_.frames[id].parent) {
             const Frame& frame = trace_.frames[id];
             if (id != first && is_folded(frame)) {
                 ++folded;
                 continue;
+            }
+            if (++shown > kMostFrames) {
+                line("    ...");
+                return;
             }
             if (folded > 0) {
                 line("    ({} in libraries)", count_text(std::exchange(folded, 0), "frame"));

@@ -12,12 +12,13 @@
 namespace traceglass {
 namespace {
 
-/// Optimizers and the backward pass exist to write state.
-bool is_training_write(const Trace& trace, StepId step) {
+/// Optimizers and the backward pass exist to write state, and are no part of what is exported.
+bool is_training(const Trace& trace, StepId step) {
     for (FrameId id = trace.steps[step].frame; id && trace.frames[id].library;
          id = trace.frames[id].parent) {
         const Frame& frame = trace.frames[id];
         if (frame.file.find("/torch/optim/") != std::string::npos ||
+            frame.file.find("/torch/amp/grad_scaler") != std::string::npos ||
             frame.file.ends_with("/clip_grad.py") || frame.function == "zero_grad" ||
             frame.function.ends_with("backward")) {
             return true;
@@ -26,8 +27,8 @@ bool is_training_write(const Trace& trace, StepId step) {
     return static_cast<bool>(trace.steps[step].forward);
 }
 
-Finding mutation(const Trace& trace, const Version& version, const Binding* target) {
-    const std::string op = label(trace.call(version.step));
+Finding mutation(const Trace& trace, StepId step, const Binding* target) {
+    const std::string op = label(trace.call(step));
     if (target != nullptr && target->role == Role::Input) {
         return {.severity = Severity::Warning,
                 .message = fmt::format("the input {} is changed in place by {}", target->name, op),
@@ -37,7 +38,7 @@ Finding mutation(const Trace& trace, const Version& version, const Binding* targ
     const std::string what = target == nullptr
                                  ? "a captured tensor"
                                  : fmt::format("the {} {}", kRoleNames[target->role], target->name);
-    return {.severity = is_training_write(trace, version.step) ? Severity::Note : Severity::Warning,
+    return {.severity = is_training(trace, step) ? Severity::Note : Severity::Warning,
             .message = fmt::format("{} is changed in place by {}", what, op),
             .detail = "The next call starts from a different state.",
             .help = "call eval() on the model, or pass the state in and return it"};
@@ -69,10 +70,15 @@ void find_escapes(const Subject& subject, std::vector<Finding>& findings) {
     LineCounter lines(subject.trace, findings);
     for (const StepId step : subject.escapes) {
         const Call& call = subject.trace.call(step);
+        if (is_saving(call)) {
+            continue;
+        }
         const ValueId value = subject.trace.operands(step).front();
+        const Severity severity =
+            is_training(subject.trace, step) ? Severity::Note : Severity::Warning;
         if (call.kind == StepKind::Branch) {
             lines.add(FindingKind::DataDependentBranch, step, [&] {
-                return Finding{.severity = Severity::Warning,
+                return Finding{.severity = severity,
                                .message = fmt::format("a branch depends on the inputs through {}",
                                                       label(call)),
                                .detail = "A trace keeps only the side that this input took.",
@@ -81,7 +87,7 @@ void find_escapes(const Subject& subject, std::vector<Finding>& findings) {
             });
         } else {
             lines.add(FindingKind::EscapedValue, step, [&] {
-                return Finding{.severity = Severity::Warning,
+                return Finding{.severity = severity,
                                .message = fmt::format("a value escapes through {}", label(call)),
                                .detail = "A trace keeps whatever is made from it as a constant.",
                                .help = "keep the computation in tensor operations",
@@ -103,33 +109,42 @@ void find_mutations(const Subject& subject, std::vector<Finding>& findings) {
     // A storage that first appears as a result, as with `set_`, may well be new.
     for (const Value& value : std::views::reverse(trace.values)) {
         const Version& version = trace.versions[value.version];
-        is_captured[version.storage] = version.origin == Origin::Captured && !value.step;
+        is_captured[version.storage] =
+            version.origin == Origin::Captured && !version.escape && !value.step;
     }
 
     LineCounter lines(trace, findings);
-    for (ValueId value(0); value.index < trace.values.size(); ++value.index) {
-        const Version& version = trace.version(value);
-        if (!trace.is_write(value)) {
-            continue;
-        }
+    const auto judge = [&](StepId step, ValueId changed, ValueId shown) {
+        const StorageId storage = trace.version(changed).storage;
         const Binding* target = nullptr;
-        if (const auto candidates = named.find(version.storage); candidates != named.end()) {
+        if (const auto candidates = named.find(storage); candidates != named.end()) {
             for (const Binding* binding : candidates->second) {
                 if ((target == nullptr || binding->role < target->role) &&
-                    binding->before <= version.step &&
-                    overlap(trace.window(binding->value), trace.window(value))) {
+                    binding->before <= step &&
+                    overlap(trace.window(binding->value), trace.window(changed))) {
                     target = binding;
                 }
             }
         }
-        if (target != nullptr || is_captured[version.storage]) {
+        if (target != nullptr || is_captured[storage]) {
             const bool is_input = target != nullptr && target->role == Role::Input;
-            lines.add(is_input ? FindingKind::MutatedInput : FindingKind::MutatedState,
-                      version.step, [&] {
-                          Finding finding = mutation(trace, version, target);
-                          finding.value = value;
-                          return finding;
-                      });
+            lines.add(is_input ? FindingKind::MutatedInput : FindingKind::MutatedState, step, [&] {
+                Finding finding = mutation(trace, step, target);
+                finding.value = shown;
+                return finding;
+            });
+        }
+    };
+    for (ValueId value(0); value.index < trace.values.size(); ++value.index) {
+        const StepId step = trace.values[value].step;
+        if (trace.is_write(value)) {
+            judge(step, value, value);
+        } else if (step && trace.call(step).op == "Tensor.data" && !trace.operands(step).empty()) {
+            // The tensor moves to another storage, which the caller sees as a write.
+            const ValueId old = trace.operands(step).front();
+            if (trace.version(old).storage != trace.version(value).storage) {
+                judge(step, old, value);
+            }
         }
     }
 }

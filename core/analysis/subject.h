@@ -8,6 +8,11 @@
 
 namespace traceglass {
 
+/// Pickling a tensor is no finding, but what is loaded again has left the trace.
+inline bool is_saving(const Call& call) {
+    return call.op == "Tensor.__reduce_ex__";
+}
+
 struct Subject {
     const TraceFile& file;
     const Trace& trace;

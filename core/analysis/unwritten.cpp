@@ -86,7 +86,7 @@ private:
         }
         const std::string_view name = functional_name(call.op);
         const bool selects =
-            has_name("index index_select gather take embedding masked_select", name);
+            has_name("index index_select gather take embedding masked_select tril triu", name);
         if (name == "where" || name.find("attention") != std::string_view::npos) {
             return parts;
         }
@@ -112,6 +112,12 @@ private:
 
     void apply(StepId step) {
         const Call& call = trace_.call(step);
+        if (call.op == "aten::resize_" && !trace_.results(step).empty() &&
+            !trace_.operands(step).empty()) {
+            const Version& grown = trace_.version(trace_.results(step).front());
+            const ByteRange added{trace_.version(trace_.operands(step).front()).size, grown.size};
+            marked_[grown.storage].assign(added, step.index + 1);
+        }
         const auto is_marked = [&](ValueId value) { return marks_of(value) != nullptr; };
         if (!call.traits.uninitialized &&
             (marked_.empty() || std::ranges::none_of(trace_.operands(step), is_marked))) {
@@ -125,7 +131,7 @@ private:
             if (version.step != step || region.empty()) {
                 continue;
             }
-            if (call.traits.uninitialized && !version.parent) {
+            if (call.traits.uninitialized && !call.traits.unseen && !version.parent) {
                 marked_.emplace(version.storage, ByteMap(step.index + 1));
                 continue;
             }

@@ -18,6 +18,12 @@ std::string_view name_of(double number) {
     return std::isnan(number) ? "NaN" : number > 0 ? "Inf" : "-Inf";
 }
 
+/// The forward step to blame for a birth in PyTorch's own backward code; otherwise none.
+StepId forward_of(const Trace& trace, const Birth& birth) {
+    const FrameId frame = birth.step ? trace.steps[birth.step].frame : FrameId();
+    return frame && trace.frames[frame].library ? trace.steps[birth.step].forward : StepId();
+}
+
 Finding describe(const Trace& trace, const Birth& birth, const std::string& output) {
     const std::string reaches = fmt::format("{} reaches {}", name_of(birth.seen), output);
     Finding finding{.output = output, .value = birth.value};
@@ -43,7 +49,7 @@ Finding describe(const Trace& trace, const Birth& birth, const std::string& outp
         finding.help = "keep one element of each row, or mask with a large finite number";
         return finding;
     }
-    const bool is_backward = static_cast<bool>(trace.steps[birth.step].forward);
+    const bool is_backward = static_cast<bool>(forward_of(trace, birth));
     finding.message = fmt::format(
         "{}, born {}in {}", reaches,
         std::isnan(birth.born) == std::isnan(birth.seen)
@@ -82,7 +88,7 @@ void find_bad_numbers(const Subject& subject, std::vector<Finding>& findings) {
             continue;
         }
         for (const Birth& birth : find_births(subject.file, output.value)) {
-            const StepId forward = birth.step ? trace.steps[birth.step].forward : StepId();
+            const StepId forward = forward_of(trace, birth);
             lines.add(FindingKind::NonFinite, forward ? forward : birth.step,
                       [&] { return describe(trace, birth, output.name); });
         }

@@ -63,7 +63,9 @@ Verdict sum_up(const Trace& trace, const Analysis& analysis) {
     if (first != nullptr && first->severity != Severity::Note) {
         const auto count =
             std::ranges::count(analysis.findings, first->severity, &Finding::severity);
-        return {first->severity, count_text(count, kSeverityNames[first->severity]), first->message,
+        const bool has_none = analysis.outputs.empty() && trace.run.ending == Ending::Returned;
+        return {first->severity, count_text(count, kSeverityNames[first->severity]),
+                (has_none ? "the result has no tensor outputs, and " : "") + first->message,
                 first->step};
     }
     const std::size_t outputs = analysis.outputs.size();

@@ -30,4 +30,20 @@ Dims integers_of(const Call& call, std::string_view name);
 /// The `dim` argument, which defaults to 0, if it is a dimension of a tensor of `rank`.
 std::optional<std::int64_t> dim_of(const Call& call, std::int64_t rank);
 
+/// Whether `call` is one operator applied to each position of its lists, with a result for each.
+inline bool has_lanes(const Call& call) {
+    return call.op.starts_with("aten::_foreach_");
+}
+
+/// Like `for_each_operand`, but with a `lane`, each list gives only its tensor at that position.
+template <typename Visit>
+void for_each_operand(const Call& call, std::optional<std::size_t> lane, Visit&& visit) {
+    for (const Argument& argument : call.arguments) {
+        const auto* list = argument.value.as<LiteralList>();
+        const bool has_lane = lane && list != nullptr && *lane < list->size();
+        for_each_slot(has_lane ? (*list)[*lane] : argument.value,
+                      [&](Slot slot) { visit(static_cast<std::size_t>(slot.index), argument); });
+    }
+}
+
 }  // namespace traceglass

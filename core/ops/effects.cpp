@@ -24,6 +24,7 @@ enum Effect : std::uint16_t {
     kDynamicShape = 1U << 9,
     kDynamicIfMasked = 1U << 10,
     kScaledByBeta = 1U << 11,
+    kWritesNoise = 1U << 12,
 };
 
 const std::unordered_map<std::string_view, std::uint16_t>& effects_by_name() {
@@ -61,6 +62,7 @@ const std::unordered_map<std::string_view, std::uint16_t>& effects_by_name() {
             "rand randn randint randperm rand_like randn_like randint_like normal normal_ uniform_ "
             "random_ bernoulli bernoulli_ multinomial exponential_");
         give(kDynamicShape, "nonzero masked_select unique_dim _unique2 bincount");
+        give(kWritesNoise, "rrelu_with_noise rrelu_with_noise_");
         give(kDynamicIfMasked, "index");
         give(kScaledByBeta, "addmm addmm_ addmv addmv_ baddbmm baddbmm_ addbmm addbmm_ addr addr_");
         return effects;
@@ -105,6 +107,9 @@ Access refined_access(const Call& call, const Argument& argument, std::uint16_t 
     }
     if (is_self && (effects & kScaledByBeta) != 0 && is_off(call, {"beta"})) {
         return is_written(argument.access) ? Access::Write : Access::Shape;
+    }
+    if ((effects & kWritesNoise) != 0 && argument.name == "noise") {
+        return call.traits.random ? Access::Write : Access::Shape;
     }
     if ((effects & kChangesView) != 0) {
         return argument.name == "the_template" ? Access::Shape : Access::View;

@@ -118,6 +118,15 @@ std::string label(const Call& call) {
     if (call.op == "aten::_local_scalar_dense") {
         return call.kind == StepKind::Branch ? "bool()" : "item()";
     }
+    if (call.op == "Tensor.__reduce_ex__") {
+        return "pickle";
+    }
+    if (call.op == "Tensor.memory") {
+        return "shared memory";
+    }
+    if (call.op == "Tensor.data") {
+        return ".data =";
+    }
     if (call.kind == StepKind::Constant) {
         return call.find("shared") != nullptr ? "from_numpy" : "tensor";
     }

@@ -200,6 +200,19 @@ void Recorder::note_unwinding() {
     state_->unwound_scope = state_->current_scope();
 }
 
+void Recorder::note_alias(const LiveTensor& alias, const LiveTensor& owner, FrameId frame) {
+    const std::int64_t start = alias.data - owner.data;
+    const std::int64_t element = element_size(alias.window.dtype);
+    if (state_->storages.escape_holding(alias.data) || start % element != 0) {
+        return;
+    }
+    LiveTensor shared = owner;
+    shared.window = alias.window;
+    shared.window.offset += start / element;
+    Call call{.op = "Tensor.memory", .arguments = {{"self", Slot{0}}}, .kind = StepKind::Escape};
+    expose(shared, end_step(begin_step(std::move(call), {&shared, 1}, frame), {}, {}));
+}
+
 void Recorder::look_for_changes(const LiveTensor& tensor) {
     const auto change = state_->begin_change();
     state_->catch_up(tensor);

@@ -64,6 +64,10 @@ public:
     /// away.
     void expose(const LiveTensor& tensor, StepId escape);
 
+    /// `alias` is new, and lies in the memory of `owner`. Unless an escape gave that memory away,
+    /// records one at `frame`.
+    void note_alias(const LiveTensor& alias, const LiveTensor& owner, FrameId frame);
+
     /// Records a step if the exposed storage of `tensor` has changed since it was last used.
     void look_for_changes(const LiveTensor& tensor);
 

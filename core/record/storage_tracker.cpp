@@ -49,6 +49,7 @@ StorageTracker::Tracked& StorageTracker::track(const LiveTensor& tensor, StepId 
 
 void StorageTracker::grow(Tracked& storage, const LiveTensor& tensor) {
     if (size_of(tensor) > storage.row.size) {
+        storage.stored.assign(ByteRange{storage.row.size, size_of(tensor)}, kNotStored);
         storage.row.parent = storage.version;
         storage.row.written = {};
         storage.row.size = size_of(tensor);

@@ -45,6 +45,9 @@ public:
     /// The exposure of the tensor's storage, if its bytes have changed since they were last seen.
     const Exposure* unseen_change(const LiveTensor& tensor) const;
 
+    /// The escape that gave away the memory at `address`, if one did.
+    StepId escape_holding(const std::byte* address) const;
+
     void note_unseen_work() { outside_origin_ = Origin::Unseen; }
     bool knows(ObjectKey storage) const { return storages_.contains(storage); }
     void forget(ObjectKey storage);
@@ -81,7 +84,6 @@ private:
     void grow(Tracked& storage, const LiveTensor& tensor);
     void observe(Tracked& storage, const LiveTensor& tensor, WindowId window);
     ValueId add_value(Tracked& storage, const LiveTensor& tensor, WindowId window, StepId step);
-    StepId escape_holding(const std::byte* address) const;
 
     WriteQueue& queue_;
     Capture& capture_;

@@ -105,7 +105,7 @@ struct Traits {
     bool uninitialized = false;  ///< It allocates its results without writing them.
     bool internal = false;       ///< An escape or branch in PyTorch's own argument checks.
     bool remote = false;  ///< Other processes write its results, perhaps after it has returned.
-    bool unseen = false;  ///< An external write that another thread may have made.
+    bool unseen = false;  ///< Code that cannot be seen may have written its result.
 
     bool operator==(const Traits&) const = default;
 };

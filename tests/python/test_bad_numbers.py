@@ -74,9 +74,23 @@ def in_an_unselected_gradient(x):
     return torch.autograd.grad(loss, x)
 
 
+def in_a_backward_of_its_own(x):
+    class Scale(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            return x * 2
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad / 0  # in_a_backward_of_its_own
+
+    return torch.autograd.grad(Scale.apply(x.requires_grad_()).square().sum(), x)[0][1]
+
+
 @pytest.mark.parametrize(
     "program",
     [
+        in_a_backward_of_its_own,
         masked_row,
         added_mask_row,
         nan_under_a_mask,
@@ -150,6 +164,10 @@ def accumulate(x):
     return total
 
 
+def grown(x):
+    return x.clone().resize_(3, 3)  # grown
+
+
 def garbage_nan(x):
     torch.full((64,), math.nan)
     y = torch.empty(64)  # garbage_nan
@@ -157,7 +175,9 @@ def garbage_nan(x):
     return y * 2
 
 
-@pytest.mark.parametrize("program", [put_some, scatter_some, mask_some, accumulate, garbage_nan])
+@pytest.mark.parametrize(
+    "program", [put_some, scatter_some, mask_some, accumulate, grown, garbage_nan]
+)
 def test_unwritten_memory_is_blamed_on_its_allocation(program, line_of):
     assert faults(program) == [("uninitialized-read", line_of(program.__name__))]
 

@@ -1,5 +1,7 @@
 """A dead output leads back to the escape, overwrite or captured tensor behind it."""
 
+import pickle
+
 import numpy as np
 import pytest
 import torch
@@ -19,6 +21,23 @@ def same_memory_without_a_step(x):
     first = (x + 1).numpy()  # same_memory_without_a_step
     (x + 2).numpy()
     return torch.from_dlpack(first) * 2
+
+
+def same_memory_given_away_unseen(x):
+    alias = torch.from_dlpack(torch.utils.dlpack.to_dlpack(x + 1))
+    return alias * 2  # same_memory_given_away_unseen
+
+
+def pickled(x):
+    saved = pickle.dumps(x + 1)  # pickled
+    return pickle.loads(saved) * 2
+
+
+def overwritten_by_index(x):
+    y = x + 1
+    y[[0, 2]] = 0  # overwritten_by_index
+    y[[1]] = 5
+    return y[::2]
 
 
 def same_contents(x):
@@ -75,6 +94,9 @@ def captured_after_logging(x):
     [
         (same_memory, "escape", True),
         (same_memory_without_a_step, "escape", True),
+        (same_memory_given_away_unseen, "escape", True),
+        (pickled, "escape", True),
+        (overwritten_by_index, "overwrite", True),
         (same_contents, "escape", True),
         (same_number, "escape", True),
         (latest_before_the_entry, "escape", False),
@@ -102,6 +124,12 @@ def test_an_escape_after_the_last_write_or_of_a_setting_is_no_cause():
     assert traceglass.record(program, torch.randn(4)).findings[0].cause is None
 
 
+def test_the_other_lanes_of_a_list_operator_are_no_cause():
+    trace = traceglass.record(lambda x: torch._foreach_neg([x, torch.ones(1)]), torch.ones(1))
+
+    assert [(f.output, f.cause) for f in trace.findings] == [("out[1]", None)]
+
+
 def test_an_escape_is_no_cause_of_steps_that_take_no_number():
     trace = traceglass.record(lambda x: (x.tolist(), torch.zeros_like(x)), torch.randn(4))
 
@@ -120,6 +148,14 @@ def test_an_escape_is_no_cause_of_steps_that_take_no_number():
         (lambda x: torch.nn.functional.pad(x, (2, -1))[:, 2], "input"),
         (lambda x: torch.cat([x[0], torch.ones(1)]).repeat(2, 2)[:, 9], "constant"),
         (lambda x: torch.cat([x[0], torch.ones(1)]).repeat(2, 2)[:, 8], "input"),
+        (lambda x: torch.zeros(4, 4).index_copy_(0, torch.arange(2), x)[2:], "constant"),
+        (lambda x: torch.zeros(4, 4).index_copy_(0, torch.arange(2), x)[1:], "input"),
+        (lambda x: x.masked_fill(torch.arange(4) > 1, 0)[:, 2:], "constant"),
+        (lambda x: x.masked_fill(torch.arange(4) > 1, 0)[:, 1], "input"),
+        (lambda x: x.masked_fill(x == x, 0), "input"),
+        (lambda x: torch._foreach_add([x, torch.ones(1)], 1)[1], "constant"),
+        (lambda x: torch._foreach_add([torch.ones(1), x], 1)[1], "input"),
+        (lambda x: [s := torch.ones(4).to_sparse(), s.values().copy_(x[0])][0].to_dense(), "input"),
         (lambda x: x.new_ones(3), "shape"),
         (lambda x: torch.ones_like(x[x > 0]), "input"),
         (lambda x: torch.ones_like(x[:, [0, 2]]), "shape"),

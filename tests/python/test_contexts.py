@@ -117,7 +117,13 @@ def test_notes_leave_the_exit_status_alone(cli):
         (lambda x, i: x * i + len(str(x.data_ptr())), ["escaped-value"]),
         (lambda x, i: x * i + torch.from_dlpack(x).sum(), ["escaped-value"]),
         (lambda x, i: x * i if torch.allclose(x, x.flip(0)) else x - i, ["data-dependent-branch"]),
+        (lambda x, i: x * i if 3.0 in x else x - i, ["data-dependent-branch"]),
+        (
+            lambda x, i: torch.func.grad(lambda v: v.sum() * v.max().item())(x) * i * x,
+            ["escaped-value"],
+        ),
         (lambda x, i: x * nn.functional.one_hot(i, 3), []),
+        (lambda x, i: nn.RReLU().eval()(x) + nn.RReLU()(x) * i, []),
         (lambda x, i: x * torch.tensor(i), []),
         (lambda x, i: x * i + len(f"{i} {x} {x.sum():.2f} {x!r}"), []),
         (lambda x, i: torch.distributions.Normal(x, i.float()).log_prob(x), []),
@@ -165,7 +171,7 @@ def test_short_lived_tensors_are_not_confused_by_their_addresses():
 
 @torch.library.custom_op("traceglass_test::shift", mutates_args=("into",))
 def shift(x: torch.Tensor, into: torch.Tensor) -> torch.Tensor:
-    into[1:] = x[:-1]
+    into.numpy()[1:] = x.numpy()[:-1]
     return x * 3
 
 
@@ -219,6 +225,25 @@ def test_a_torchscript_archive_shows_its_frozen_output(image):
 
     assert [(o.depends, o.inputs) for o in trace.outputs] == [("input", ["x"]), ("constant", [])]
     assert "TorchScript reports no submodules" in str(trace)
+
+
+def test_a_scripted_function_shows_its_branch_and_no_unwritten_memory():
+    @torch.jit.script
+    def program(x):
+        return x + torch.tensor([1.0, 2.0]) if x.sum() > 0 else x
+
+    assert kinds(traceglass.record(program, torch.ones(2))) == ["data-dependent-branch"]
+
+
+def test_assigning_data_is_a_mutation():
+    layer = nn.Linear(2, 2)
+
+    def program(x):
+        x.data = x.data * 2
+        layer.bias.data = layer.bias.data + 1
+        return layer(x)
+
+    assert kinds(traceglass.record(program, torch.ones(2))) == ["mutated-input", "mutated-state"]
 
 
 def test_steps_that_torchscript_hides_give_unknown_and_not_constant(image):

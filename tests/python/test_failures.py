@@ -1,5 +1,7 @@
 """A run that raises leaves a finished trace that ends in the failing step with its operands."""
 
+import dataclasses
+
 import pytest
 import torch
 from torch import nn
@@ -105,6 +107,20 @@ def test_the_very_same_exception_goes_on():
 
     assert error is interrupt
     assert trace.steps[-1].error == "KeyboardInterrupt"
+
+
+def test_an_exception_that_cannot_be_changed_goes_on():
+    @dataclasses.dataclass(frozen=True)
+    class RefusalError(Exception):
+        code: int
+
+    def program(x):
+        raise RefusalError(7)
+
+    error, trace = record_failure(program, torch.ones(2))
+
+    assert error == RefusalError(7)
+    assert trace.steps[-1].error.startswith("RefusalError")
 
 
 def test_an_error_that_the_program_handles_is_no_finding():

@@ -76,6 +76,15 @@ def test_a_healthy_model_is_clean(name, context):
     assert faults(trace) == []
 
 
+def test_a_static_cache_is_no_dead_output():
+    model, inputs = MODELS["llama"]()
+    with torch.no_grad():
+        cache = hf.StaticCache(model.config, max_cache_len=8)
+        trace = traceglass.record(model.eval(), (), {**inputs, "cache": cache})
+
+    assert [output.depends for output in trace.outputs] == ["input"] * 5
+
+
 def test_a_real_branch_in_a_library_is_one_finding_with_the_users_line(line_of):
     model, inputs = MODELS["gpt2"]()
     model.eval()

@@ -7,6 +7,8 @@ import torch
 
 import traceglass
 
+FIRST = torch.tensor([0])
+
 
 def random_view(choose, tensor):
     for _ in range(choose.randrange(3)):
@@ -48,6 +50,10 @@ def random_program(seed):
                     lambda a, b: torch.cat([a.flatten(), b.flatten()])[:40],
                     lambda a, b: torch.stack([a, shaped_like(b, a)], -1),
                     lambda a, b: torch.nn.functional.pad(a.flatten(), (2, 0)).unfold(0, 2, 1) * 1,
+                    lambda a, b: a.masked_fill_(shaped_like(torch.arange(3), a) > 0, 6),
+                    lambda a, b: a.unsqueeze(-1).index_copy(
+                        0, FIRST, shaped_like(b, a.unsqueeze(-1)[:1])
+                    ),
                     lambda a, b: torch.zeros_like(a),
                     lambda a, b: a.double().float(),
                 ]

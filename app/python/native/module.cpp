@@ -22,6 +22,7 @@ void bind_session(nb::module_& module) {
         .value("LIST", Exit::List)
         .value("ARRAY", Exit::Array)
         .value("POINTER", Exit::Pointer)
+        .value("SAVE", Exit::Save)
         .value("DISPLAY", Exit::Display);
 
     const auto construct = [](Session* session, const std::filesystem::path& path, nb::handle title,
@@ -40,6 +41,7 @@ void bind_session(nb::module_& module) {
         .def("note_unwinding", &Session::note_unwinding)
         .def("note_unseen_work", &Session::note_unseen_work)
         .def("set_describer", &Session::set_describer)
+        .def("count_script_calls", &Session::count_script_calls)
         .def("hand_to_thread", &Session::hand_to_thread)
         .def("add_caveat", &Session::add_caveat)
         .def("step_count", &Session::step_count)

@@ -7,7 +7,7 @@
 namespace traceglass {
 namespace {
 
-/// Set while a wrapped method runs on this thread, whose own steps are not the program's.
+/// Set while a step or a display runs on this thread, whose own steps are not the program's.
 thread_local bool is_muted = false;
 
 class Mute {
@@ -98,12 +98,23 @@ void Session::bind_state(nb::handle tensor, const LiveTensor& live) {
     }
 }
 
-void Session::watch_if_shared(nb::handle tensor, const LiveTensor& live) {
+void Session::watch_if_shared(const LiveTensor& live, bool may_be_alias) {
+    if (recorder_.knows_storage(live.storage) || !TensorReader::is_borrowed(live)) {
+        return;
+    }
+    // `to_dlpack` gives memory away unseen, which shows only when it comes back.
+    for (const LiveTensor& owner :
+         may_be_alias ? reader_.host_storages() : std::vector<LiveTensor>()) {
+        if (recorder_.knows_storage(owner.storage) && std::less_equal()(owner.data, live.data) &&
+            std::less_equal()(live.data + live.storage_size, owner.data + owner.storage_size)) {
+            recorder_.note_alias(live, owner, walker_.current().frame);
+            break;
+        }
+    }
     // Weights are often mapped from a file, and data sets are large: neither is worth a hash per
     // use.
     constexpr std::int64_t kLargestWatched = 16 << 20;
-    if (live.data != nullptr && live.storage_size <= kLargestWatched &&
-        !recorder_.knows_storage(live.storage) && reader_.is_borrowed(tensor)) {
+    if (live.storage_size <= kLargestWatched) {
         recorder_.expose(live, {});
     }
 }
@@ -113,7 +124,7 @@ void Session::bind(Role role, const std::string& name, nb::handle tensor) {
     if (role == Role::Output) {
         bind_state(tensor, live);
     }
-    watch_if_shared(tensor, live);
+    watch_if_shared(live, role == Role::Output);
     recorder_.bind(role, name, live);
 }
 
@@ -129,13 +140,15 @@ OpenStep Session::begin(Call call, const Handles& operands, const StackNode& nod
     const LiveTensors live = describe(operands);
     for (std::size_t slot = 0; slot < live.size(); ++slot) {
         bind_state(operands[slot], live[slot]);
-        watch_if_shared(operands[slot], live[slot]);
+        watch_if_shared(live[slot], true);
     }
     return recorder_.begin_step(std::move(call), span_of(live), node.frame);
 }
 
 nb::object Session::run(OpenStep& step, nb::handle function, nb::handle args, nb::handle kwargs) {
     try {
+        // The inside of a step, such as a custom operator's own use of NumPy, is not recorded.
+        const Mute mute;
         return call_with(function, args, kwargs);
     } catch (const nb::python_error& error) {
         last_error_ = nb::borrow(error.value());
@@ -155,7 +168,7 @@ void Session::note_result(StackNode& node, nb::handle tensor) {
 nb::object Session::add_constant(const Schema& schema, nb::handle args, StackNode& node) {
     nb::object result = call_with(schema.run, args, nb::none());
     const LiveTensor live = reader_.describe(result);
-    const bool is_shared = live.data != nullptr && reader_.is_borrowed(result);
+    const bool is_shared = TensorReader::is_borrowed(live);
     Call call{.op = schema.op, .kind = StepKind::Constant};
     if (is_shared) {
         call.arguments.push_back({"shared", true});
@@ -166,6 +179,30 @@ nb::object Session::add_constant(const Schema& schema, nb::handle args, StackNod
     }
     note_result(node, result);
     return result;
+}
+
+void Session::classify(Call& call, const StackNode& node, const Handles& operands,
+                       const Handles& returned) {
+    // PyTorch checks arguments in its Python code, and in C++ on tensors that Python never sees.
+    call.traits.internal = (call.kind == StepKind::Branch && node.is_torch) ||
+                           (call.kind == StepKind::Escape && latest_node_ == &node &&
+                            std::ranges::count(made_at_node_, operands[0].ptr()) > 0);
+    if (std::exchange(latest_node_, &node) != &node || !returned.empty()) {
+        made_at_node_.clear();
+        for (const nb::handle tensor : returned) {
+            made_at_node_.push_back(tensor.ptr());
+        }
+    }
+    if (call.op == "aten::_local_scalar_dense" && call.returned.as<bool>() != nullptr &&
+        !call.traits.internal) {
+        call.kind = StepKind::Branch;
+    }
+    if (script_depth_ > 0) {
+        // All of a script is one Python call, and it fills `torch.tensor(list)` without a step.
+        made_at_node_.clear();
+        call.traits.internal = false;
+        call.traits.unseen = call.traits.uninitialized;
+    }
 }
 
 nb::object Session::dispatch(nb::handle func, nb::handle args, nb::handle kwargs) {
@@ -192,15 +229,7 @@ nb::object Session::dispatch(nb::handle func, nb::handle args, nb::handle kwargs
             call.kind = StepKind::Escape;
         }
     }
-    // PyTorch checks arguments in its Python code, and in C++ on tensors that Python never sees.
-    call.traits.internal = (call.kind == StepKind::Branch && node.is_torch) ||
-                           (call.kind == StepKind::Escape && latest_node_ == &node &&
-                            std::ranges::count(made_at_node_, operands[0].ptr()) > 0);
-    if (std::exchange(latest_node_, &node) != &node || !returned.empty()) {
-        made_at_node_.clear();
-        std::ranges::transform(returned, std::back_inserter(made_at_node_),
-                               [](nb::handle tensor) { return tensor.ptr(); });
-    }
+    classify(call, node, operands, returned);
     Handles written;
     for_each_operand(call, [&](std::size_t slot, const Argument& argument) {
         if (is_written(argument.access)) {
@@ -212,16 +241,16 @@ nb::object Session::dispatch(nb::handle func, nb::handle args, nb::handle kwargs
     return result;
 }
 
-nb::object Session::escape(Exit exit, std::string op, nb::handle method, nb::handle args,
-                           nb::handle kwargs) {
+nb::object Session::escape(Exit exit, std::string op, nb::handle tensor, nb::handle method,
+                           nb::handle args, nb::handle kwargs) {
     const bool is_hidden = is_muted || exit == Exit::Display;
     const Mute mute;
     if (is_hidden) {
         return call_with(method, args, kwargs);
     }
     const StackNode& node = walker_.current();
-    const nb::handle tensor = args[0];
-    const bool is_check = node.is_torch && (exit == Exit::Truth || exit == Exit::Pointer);
+    const bool is_check =
+        exit == Exit::Save || (node.is_torch && (exit == Exit::Truth || exit == Exit::Pointer));
     OpenStep step = begin({.op = std::move(op),
                            .arguments = {{"self", Slot{0}}},
                            .kind = exit == Exit::Truth ? StepKind::Branch : StepKind::Escape,
@@ -231,6 +260,10 @@ nb::object Session::escape(Exit exit, std::string op, nb::handle method, nb::han
     if (exit == Exit::Number || exit == Exit::Truth) {
         Handles none;
         step.call.returned = read_literal(result, reader_, none);
+        // `in` ends in an `item()` of PyTorch's own, which is the program's test.
+        if (node.is_torch && step.call.returned.as<bool>() != nullptr) {
+            step.call.kind = StepKind::Branch;
+        }
     }
     const StepId id = recorder_.end_step(std::move(step), {}, {});
     latest_tensor_ = nullptr;

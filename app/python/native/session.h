@@ -20,6 +20,7 @@ enum class Exit : std::uint8_t {
     List,
     Array,    ///< The program can write the tensor through it.
     Pointer,  ///< Likewise, but PyTorch also asks for pointers just to compare them.
+    Save,     ///< For pickling, which is no finding.
     Display,  ///< For printing, which is no escape.
 };
 
@@ -32,8 +33,8 @@ public:
     void set_describer(nb::object describe) { describe_operator_ = std::move(describe); }
 
     nb::object dispatch(nb::handle func, nb::handle args, nb::handle kwargs);
-    nb::object escape(Exit exit, std::string op, nb::handle method, nb::handle args,
-                      nb::handle kwargs);
+    nb::object escape(Exit exit, std::string op, nb::handle tensor, nb::handle method,
+                      nb::handle args, nb::handle kwargs);
 
     void bind(Role role, const std::string& name, nb::handle tensor);
     void name_state(Role role, std::string name, nb::handle tensor);
@@ -42,6 +43,7 @@ public:
     void note_unwinding() { recorder_.note_unwinding(); }
     void note_unseen_work() { recorder_.note_unseen_work(); }
 
+    void count_script_calls(int change) { script_depth_ += change; }
     void hand_to_thread();
     void add_caveat(const std::string& text) { recorder_.add_caveat(text); }
     std::int64_t step_count() const { return recorder_.step_count(); }
@@ -61,13 +63,15 @@ private:
 
     const Schema& schema_of(nb::handle func);
     void bind_state(nb::handle tensor, const LiveTensor& live);
-    void watch_if_shared(nb::handle tensor, const LiveTensor& live);
+    void watch_if_shared(const LiveTensor& live, bool may_be_alias);
     LiveTensors describe(const Handles& tensors);
     OpenStep begin(Call call, const Handles& operands, const StackNode& node);
 
     /// Calls `function`, and records `step` as failed if it raises.
     nb::object run(OpenStep& step, nb::handle function, nb::handle args, nb::handle kwargs);
     nb::object add_constant(const Schema& schema, nb::handle args, StackNode& node);
+    void classify(Call& call, const StackNode& node, const Handles& operands,
+                  const Handles& returned);
     void note_result(StackNode& node, nb::handle tensor);
 
     Recorder recorder_;
@@ -82,6 +86,7 @@ private:
     const void* latest_tensor_ = nullptr;
     const StackNode* latest_node_ = nullptr;
     std::vector<const void*> made_at_node_;  ///< By the last step there that made any.
+    int script_depth_ = 0;
     nb::object last_error_ = nb::none();
     StepId last_failure_;
 };

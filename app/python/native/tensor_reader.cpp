@@ -153,8 +153,9 @@ LiveTensor TensorReader::describe(nb::handle tensor) {
     return live;
 }
 
-bool TensorReader::is_borrowed(nb::handle tensor) const {
-    return call(tensor, names().untyped_storage).attr("resizable")().is(Py_False);
+bool TensorReader::is_borrowed(const LiveTensor& live) {
+    const nb::handle storage(static_cast<PyObject*>(const_cast<void*>(live.storage)));
+    return live.data != nullptr && storage.attr("resizable")().is(Py_False);
 }
 
 std::vector<LiveTensor> TensorReader::host_storages() const {

@@ -22,8 +22,9 @@ public:
     /// layout cannot be read is its own storage, with no bytes.
     LiveTensor describe(nb::handle tensor);
 
-    /// Whether the tensor's memory belongs to something else, such as a NumPy array.
-    bool is_borrowed(nb::handle tensor) const;
+    /// Whether a live tensor's memory is the host's and belongs to something else, such as a NumPy
+    /// array.
+    static bool is_borrowed(const LiveTensor& live);
 
     /// One tensor, without a window, for each live storage that was seen and is in host memory.
     std::vector<LiveTensor> host_storages() const;

@@ -1,6 +1,7 @@
 """`python -m traceglass run`: records one call of a module in an unmodified script."""
 
 import argparse
+import contextlib
 import runpy
 import sys
 import threading
@@ -11,6 +12,7 @@ from typing import Any, get_args
 import torch
 
 from traceglass import Error, Trace, record
+from traceglass._paths import choose_path
 from traceglass._recording import Values
 from traceglass._scopes import class_name
 
@@ -48,9 +50,12 @@ class _Interceptor:
     def _record(self, module: torch.nn.Module, args: Any, kwargs: Any) -> Any:
         self._is_done = True
         options = self._options
-        self.trace = record(module, args, kwargs, path=options.output, values=options.values)
-        result, self.trace.result = self.trace.result, None
-        return result
+        path = choose_path(class_name(module), options.output)
+        try:
+            return record(module, args, kwargs, path=path, values=options.values).result
+        finally:
+            with contextlib.suppress(Error):  # If there is no trace, `record` has raised why.
+                self.trace = Trace(path)
 
 
 def _parser() -> argparse.ArgumentParser:

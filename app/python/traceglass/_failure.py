@@ -74,9 +74,6 @@ def _frames_of(error: BaseException) -> list[tuple[FrameType, int]]:
     """Return the stack at the raise, outermost first, with the instruction of each frame."""
     frames = []
     entry = error.__traceback__
-    # The error was thrown into the recording's own generators on its way here.
-    while entry is not None and _is_own_generator(entry.tb_frame.f_code):
-        entry = entry.tb_next
     if entry is not None and entry.tb_frame.f_back is not None:
         frames = [
             (frame, frame.f_lasti) for frame, _ in traceback.walk_stack(entry.tb_frame.f_back)
@@ -86,10 +83,6 @@ def _frames_of(error: BaseException) -> list[tuple[FrameType, int]]:
         frames.append((entry.tb_frame, entry.tb_lasti))
         entry = entry.tb_next
     return frames
-
-
-def _is_own_generator(code: CodeType) -> bool:
-    return bool(code.co_flags & inspect.CO_GENERATOR) and owner_of(code.co_filename) == "traceglass"
 
 
 def _position_of(node: ast.expr | ast.stmt) -> Position:

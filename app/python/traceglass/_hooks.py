@@ -33,6 +33,7 @@ _EXITS = {
     "numpy": Exit.ARRAY,
     "__dlpack__": Exit.ARRAY,
     "data_ptr": Exit.POINTER,
+    "__reduce_ex__": Exit.SAVE,
     "__repr__": Exit.DISPLAY,
     "__format__": Exit.DISPLAY,
 }
@@ -77,6 +78,9 @@ class Hooks(TorchDispatchMode):
                 stack.enter_context(_wrapped(torch.Tensor, name, self._escape(name, exit)))
             for name in _UNDISPATCHED_WRITES:
                 stack.enter_context(_wrapped(torch.Tensor, name, self._write(name)))
+            stack.enter_context(_replaced(torch.Tensor, "data", self._data_property()))
+            for script in (torch.jit.ScriptFunction, torch.ScriptMethod):
+                stack.enter_context(_wrapped(script, "__call__", self._run_script))
             stack.enter_context(_wrapped(threading.Thread, "start", self._hand_off))
             executor = concurrent.futures.ThreadPoolExecutor
             stack.enter_context(_wrapped(executor, "submit", self._hand_off))
@@ -108,7 +112,7 @@ class Hooks(TorchDispatchMode):
     def _escape(self, name: str, exit: Exit) -> _Method:
         op = f"Tensor.{name}"
         return lambda method, args, kwargs: (
-            self._session.escape(exit, op, method, args, kwargs)
+            self._session.escape(exit, op, _inside_transforms(args[0]), method, args, kwargs)
             if self._is_recording()
             else method(*args, **kwargs)
         )
@@ -119,6 +123,33 @@ class Hooks(TorchDispatchMode):
         return lambda method, args, kwargs: (
             self._dispatch(write, args, kwargs) if self._is_recording() else method(*args, **kwargs)
         )
+
+    def _data_property(self) -> property:
+        data = vars(torch._C.TensorBase)["data"]
+
+        def assign(tensor: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
+            data.__set__(tensor, other)
+            return tensor
+
+        step = _operators.Operator(assign, "Tensor.data", "", (("self", "shape"), ("data", "view")))
+
+        def set_data(tensor: torch.Tensor, other: torch.Tensor) -> None:
+            if self._is_recording():
+                self._dispatch(step, (tensor, other), None)
+            else:
+                assign(tensor, other)
+
+        return property(data.__get__, set_data)
+
+    def _run_script(self, method: _Method, args: Any, kwargs: Any) -> Any:
+        if not self._is_recording():
+            return method(*args, **kwargs)
+        self._session.add_caveat("TorchScript reports no submodules, lines or tolist() calls")
+        self._session.count_script_calls(1)
+        try:
+            return method(*args, **kwargs)
+        finally:
+            self._session.count_script_calls(-1)
 
     def _hand_off(self, method: _Method, args: Any, kwargs: Any) -> Any:
         if self._is_recording():
@@ -135,17 +166,28 @@ class Hooks(TorchDispatchMode):
             self._scopes.leave(module, result)
 
 
-@contextlib.contextmanager
-def _wrapped(owner: type, name: str, around: _Method) -> Iterator[None]:
+def _inside_transforms(tensor: torch.Tensor) -> torch.Tensor:
+    """Return the tensor that steps see, which `torch.func` hands to the program wrapped."""
+    while torch._C._functorch.is_functorch_wrapped_tensor(tensor):
+        tensor = torch._C._functorch.get_unwrapped(tensor)
+    return tensor
+
+
+def _wrapped(owner: type, name: str, around: _Method) -> contextlib.AbstractContextManager[None]:
     """Send the calls of a method through `around(method, args, kwargs)`."""
     method = getattr(owner, name)
-    own = vars(owner).get(name)
 
     @functools.wraps(method)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         return around(method, args, kwargs)
 
-    setattr(owner, name, wrapper)
+    return _replaced(owner, name, wrapper)
+
+
+@contextlib.contextmanager
+def _replaced(owner: type, name: str, member: object) -> Iterator[None]:
+    own = vars(owner).get(name)
+    setattr(owner, name, member)
     try:
         yield
     finally:

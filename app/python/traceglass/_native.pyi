@@ -27,6 +27,7 @@ class Exit(enum.Enum):
     LIST = ...
     ARRAY = ...
     POINTER = ...
+    SAVE = ...
     DISPLAY = ...
 
 class Session:
@@ -45,12 +46,13 @@ class Session:
         self,
         exit: Exit,
         op: str,
+        tensor: object,
         method: Callable[..., Any],
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
         /,
     ) -> Any:
-        """Run a method that lets the data of `args[0]` out, and record it as one step."""
+        """Run a method that lets the data of `tensor` out, and record it as one step."""
 
     def bind(self, role: Role, name: str, tensor: object, /) -> None:
         """Name a tensor as it is now."""
@@ -65,6 +67,9 @@ class Session:
 
     def note_unseen_work(self) -> None:
         """Note that tensors may now come from code that cannot be recorded."""
+
+    def count_script_calls(self, change: int, /) -> None:
+        """Note that TorchScript was entered, with 1, or left, with -1."""
 
     def hand_to_thread(self) -> None:
         """Note that another thread may now make tensors, and write those made so far."""

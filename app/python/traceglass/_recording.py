@@ -3,9 +3,8 @@
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args
 
 from traceglass._native import Error, Role, Session
 from traceglass._progress import progress_line
@@ -23,15 +22,59 @@ _one_at_a_time = threading.Lock()
 
 
 class Recording:
-    """A recording in progress, which `recording` makes."""
+    """A recording, which lasts as long as its `with` block. `recording` makes one."""
 
-    def __init__(self, path: Path, session: Session) -> None:
+    def __init__(self, title: str, path: StrPath | None, values: Values) -> None:
+        if values not in get_args(Values):
+            raise ValueError(f"values must be 'all', 'stats' or 'none', not {values!r}")
+        self._options = title, path, values
+        self._session: Session | None = None
+        self._trace: Trace | None = None
+
+    def __enter__(self) -> Self:
+        import torch
+
+        from traceglass._hooks import Hooks
+        from traceglass._paths import choose_path
         from traceglass._scopes import Scopes
 
-        self.path = path
-        self._scopes = Scopes(session)
-        self._session: Session | None = session
-        self._trace: Trace | None = None
+        title, path, values = self._options
+        if not _one_at_a_time.acquire(blocking=False):
+            raise Error(
+                "another recording is running in this process; record one program at a time"
+            )
+        with contextlib.ExitStack() as stack:
+            stack.callback(_one_at_a_time.release)
+            self.path = choose_path(title, path)
+            session = Session(self.path, title, f"PyTorch {torch.__version__}", values)
+            self._scopes = Scopes(session)
+            stack.enter_context(progress_line(session.step_count))
+            stack.enter_context(Hooks(session, self._scopes).installed())
+            self._hooks = stack.pop_all()
+        self._session, self._process = session, os.getpid()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        from traceglass._failure import record_failure
+
+        session, self._session = self._running(), None
+        # The program's exception is kept out of the hooks' generators, which would alter it.
+        self._hooks.close()
+        if os.getpid() != self._process:
+            return
+        try:
+            if error is not None:
+                record_failure(session, error)
+            session.finish(error is not None)
+            self._trace = Trace(self.path)
+            note = f"Traceglass recorded the run up to this error in {self.path}"
+        except Error as failure:
+            if error is None:
+                raise
+            note = f"Traceglass could not finish its trace: {failure}"
+        if error is not None:
+            with contextlib.suppress(AttributeError):  # A frozen dataclass takes no note.
+                error.add_note(note)
 
     def input(self, value: T, name: str = "input") -> T:
         """Mark the tensors in `value` as inputs from here on, and return it."""
@@ -67,50 +110,9 @@ class Recording:
         return value
 
 
-def recording(
-    path: StrPath | None = None, *, values: Values = "all"
-) -> contextlib.AbstractContextManager[Recording]:
+def recording(path: StrPath | None = None, *, values: Values = "all") -> Recording:
     """Record a block of code that is not one call. `path` and `values` are as for `record`."""
-    return _record_block("recording", path, values)
-
-
-@contextlib.contextmanager
-def _record_block(title: str, path: StrPath | None, values: Values) -> Iterator[Recording]:
-    import torch
-
-    from traceglass._failure import record_failure
-    from traceglass._hooks import Hooks
-    from traceglass._paths import choose_path
-
-    if values not in get_args(Values):
-        raise ValueError(f"values must be 'all', 'stats' or 'none', not {values!r}")
-    if not _one_at_a_time.acquire(blocking=False):
-        raise Error("another recording is running in this process; record one program at a time")
-    try:
-        file = choose_path(title, path)
-        session = Session(file, title, f"PyTorch {torch.__version__}", values)
-        block = Recording(file, session)
-        process = os.getpid()
-        try:
-            with progress_line(session.step_count), Hooks(session, block._scopes).installed():
-                yield block
-        except BaseException as error:
-            if os.getpid() == process:
-                try:
-                    record_failure(session, error)
-                    session.finish(True)
-                    block._trace = Trace(file)
-                    error.add_note(f"Traceglass recorded the run up to this error in {file}")
-                except Error as failure:
-                    error.add_note(f"Traceglass could not finish its trace: {failure}")
-            raise
-        finally:
-            block._session = None
-        if os.getpid() == process:
-            session.finish(False)
-            block._trace = Trace(file)
-    finally:
-        _one_at_a_time.release()
+    return Recording("recording", path, values)
 
 
 def record(
@@ -147,7 +149,7 @@ def record(
     owner = getattr(fn, "__self__", None) if not isinstance(fn, torch.nn.Module) else fn
     title = str(getattr(fn, "__name__", type(fn).__name__))
 
-    with _record_block(class_name(fn) if owner is fn else title, path, values) as block:
+    with Recording(class_name(fn) if owner is fn else title, path, values) as block:
         if isinstance(owner, torch.nn.Module):
             block.module(owner)
         if owner is fn:

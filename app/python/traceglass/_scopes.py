@@ -9,7 +9,6 @@ import torch
 from traceglass._native import Role, Session
 from traceglass._structure import find_tensors
 
-_SCRIPTED = "TorchScript reports no submodules, lines or tolist() calls of its own"
 _OPTIMIZED = "the oneDNN steps of a module that was optimized for inference cannot be seen"
 _EXPORTED = "an exported graph has the lines of its generated code, not those of the original"
 _COMPILED = "a compiled module was run eagerly, so its compiled kernels are not what was recorded"
@@ -56,9 +55,7 @@ class Scopes:
                 self._session.name_state(role, path, inner)
 
     def _note_limits(self, module: torch.nn.Module) -> None:
-        if isinstance(module, torch.jit.ScriptModule):
-            self._session.add_caveat(_SCRIPTED)
-        elif isinstance(module, torch.fx.GraphModule):
+        if isinstance(module, torch.fx.GraphModule):
             self._session.add_caveat(_EXPORTED)
         elif type(module).__name__ == "OptimizedModule" or module._compiled_call_impl is not None:
             self._session.add_caveat(_COMPILED)

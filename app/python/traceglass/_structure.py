@@ -4,12 +4,12 @@ import collections
 import dataclasses
 import inspect
 import types
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from typing import Any
 
 import torch
 
-_SEQUENCES = (tuple, list, collections.deque, set, frozenset)
+_SEQUENCES = (tuple, list, collections.deque, set, frozenset, ValuesView, ItemsView)
 _LEAVES = (
     str,
     bytes,
@@ -110,6 +110,11 @@ def _attributes(value: object) -> dict[str, object]:
         for name, member in vars(base).items():
             if isinstance(member, types.MemberDescriptorType) and "__slots__" in vars(base):
                 attributes[name] = getattr(value, name, None)
-    public = {name: item for name, item in attributes.items() if not name.startswith("_")}
-    # Beside public tensors, private ones are bookkeeping, such as the size of a cache's window.
-    return public if any(isinstance(item, torch.Tensor) for item in public.values()) else attributes
+    if type(value).__module__.startswith("transformers."):
+        # A cache keeps its length and the size of its window in tensors, beside its contents.
+        return {name: item for name, item in attributes.items() if not _is_counter(item)}
+    return attributes
+
+
+def _is_counter(item: object) -> bool:
+    return isinstance(item, torch.Tensor) and item.numel() == 1 and not item.is_floating_point()
