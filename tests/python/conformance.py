@@ -27,7 +27,7 @@ TOLERANCES = {torch.float64: 1e-6, torch.float32: 1e-4, torch.float16: 1e-2, tor
 
 # For the table of refusals: the first pattern that matches an operator's name gives its row.
 CAUSES = {
-    "The engine has no matrix factorizations": "linalg|cholesky|geqrf|ormqr|^lu_|triangular_solve",
+    "The engine lacks this linear algebra": "linalg|cholesky|geqrf|ormqr|^lu_|triangular_solve",
     "The engine has no complex or sparse tensors": "fft|complex|polar|angle|sparse|conj",
     "The engine lacks these special functions": "^special_|gamma|^i0$",
     "There is no kernel, or none for these arguments": "",
