@@ -61,12 +61,13 @@ struct Cause {
 struct Finding {
     FindingKind kind = FindingKind::Exception;
     Severity severity = Severity::Error;
-    std::string message;  ///< `out[2] does not depend on any input`
-    std::string detail;   ///< One more sentence, on what that means or what was raised.
-    std::string help;     ///< What to do, in lower case.
-    std::string output;   ///< The path of the output that it is about, or empty.
-    StepId step;          ///< The step to blame; may be none.
-    ValueId value;        ///< The tensor to show; may be none.
+    std::string message;          ///< `out[2] does not depend on any input`
+    std::string detail;           ///< One more sentence, on what that means or what was raised.
+    std::string help;             ///< What to do, in lower case.
+    std::string output;           ///< The path of the output that it is about, or empty.
+    StepId step;                  ///< The step to blame; may be none.
+    ValueId value;                ///< The tensor to show; may be none.
+    std::optional<Dims> element;  ///< The element of `value` to show, if one matters.
     std::optional<Cause> cause;
     int count = 1;                ///< How often its line did this.
     std::vector<StepId> repeats;  ///< The steps of those times, after the first.

@@ -142,11 +142,15 @@ std::optional<Birth> follow(const TraceFile& file, Sighting sighting) {
         const Write write = write_of(trace, sighting);
         if (!write.result) {
             birth.value = sighting.value;
+            birth.element = sighting.offset
+                                ? index_at(trace.window(sighting.value), *sighting.offset)
+                                : std::nullopt;
             birth.is_from_outside = true;
             // A mask may be kept in a buffer or passed in.
             return sighting.number == -kInfinity && became_nan ? became_nan : birth;
         }
         birth.value = write.result;
+        birth.element = write.index;
         birth.step = trace.values[write.result].step;
         const Call& call = trace.call(birth.step);
         if (call.traits.uninitialized) {

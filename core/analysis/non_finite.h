@@ -1,6 +1,7 @@
 // Follows one NaN or Inf of a value back to where it was born.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/store/trace_file.h"
@@ -14,7 +15,8 @@ struct Birth {
     /// became NaN, the step where it did. For one from outside the trace, the first step on its
     /// way, or none.
     StepId step;
-    ValueId value;  ///< The first tensor that held it.
+    ValueId value;                ///< The first tensor that held it.
+    std::optional<Dims> element;  ///< Where in that tensor, unless only statistics were recorded.
     bool is_from_outside = false;
     bool is_from_mask = false;  ///< It was a literal -inf that became NaN.
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/ops/labels.h"
 #include "core/tensor/printing.h"
@@ -48,6 +49,7 @@ public:
         } else if (finding.value) {
             line("  value: {}", contents(finding.value));
         }
+        write_element(finding);
         write_backtrace(finding.step);
         line("  help: {}", finding.help);
         line("");
@@ -84,6 +86,13 @@ private:
             return tensor_preview(*tensor);
         }
         return fmt::format("not recorded  [ {} ]", type_name(trace_.window(value)));
+    }
+
+    void write_element(const Finding& finding) {
+        if (const auto tensor = finding.element ? file_.read(finding.value) : std::nullopt) {
+            line("  element [{}] of %{} is {}", fmt::join(*finding.element, ", "),
+                 finding.value.index, short_text(element_at(*tensor, *finding.element)));
+        }
     }
 
     void write_failure(const Finding& finding) {

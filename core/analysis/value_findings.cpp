@@ -25,8 +25,8 @@ StepId forward_of(const Trace& trace, const Birth& birth) {
 }
 
 Finding describe(const Trace& trace, const Birth& birth, const std::string& output) {
-    const std::string reaches = fmt::format("{} reaches {}", name_of(birth.seen), output);
-    Finding finding{.output = output, .value = birth.value};
+    const std::string holds = fmt::format("{} holds {}", output, name_of(birth.seen));
+    Finding finding{.output = output, .value = birth.value, .element = birth.element};
     if (birth.is_from_outside) {
         const auto binding = std::ranges::find_if(trace.bindings, [&](const Binding& each) {
             return each.role != Role::Output &&
@@ -35,7 +35,7 @@ Finding describe(const Trace& trace, const Birth& birth, const std::string& outp
         });
         const bool is_named = binding != trace.bindings.end();
         finding.message = fmt::format(
-            "{} from {}", reaches,
+            "{} from {}", holds,
             is_named ? fmt::format("the {} {}", kRoleNames[binding->role], binding->name)
                      : "a tensor from outside the trace");
         finding.detail = fmt::format("It held {} before the run began.", name_of(birth.born));
@@ -44,14 +44,14 @@ Finding describe(const Trace& trace, const Birth& birth, const std::string& outp
     }
     const std::string op = label(trace.call(birth.step));
     if (birth.is_from_mask) {
-        finding.message = fmt::format("{}, made by {} from a mask of -Inf", reaches, op);
+        finding.message = fmt::format("{}, made by {} from a mask of -Inf", holds, op);
         finding.detail = "A row that is masked whole has nothing left to weigh.";
         finding.help = "keep one element of each row, or mask with a large finite number";
         return finding;
     }
     const bool is_backward = static_cast<bool>(forward_of(trace, birth));
     finding.message = fmt::format(
-        "{}, born {}in {}", reaches,
+        "{}, born {}in {}", holds,
         std::isnan(birth.born) == std::isnan(birth.seen)
             ? ""
             : fmt::format("as {} ", name_of(birth.born)),

@@ -227,11 +227,15 @@ Caption group_caption(const Outline& outline, const Node& node) {
     caption.category = sole_category(outline, group);
     caption.tag = group.dead ? "dead" : "";
     if (group.flagged) {
-        const std::string_view word = step_mark(outline, group.flagged).second;
+        const auto [mark, word] = step_mark(outline, group.flagged);
         caption.severity = severity_at(outline, group.flagged);
-        caption.note = dotted({fmt::format("{}: {}", word.empty() ? "finding" : word,
-                                           label(trace.call(group.flagged))),
-                               step_location(trace, group.flagged)});
+        // That a step writes in place is seldom what its finding is about.
+        const bool explains =
+            !word.empty() && (mark != Mark::Write || outline.analysis().dead[group.flagged]);
+        caption.note =
+            dotted({fmt::format("{}: {}", explains ? word : kSeverityNames[*caption.severity],
+                                label(trace.call(group.flagged))),
+                    step_location(trace, group.flagged)});
     }
     return caption;
 }

@@ -51,8 +51,8 @@ WriteQueue::~WriteQueue() {
     }
     try {
         finish(Ending::Unfinished, {});
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the file says it is unfinished.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+        // The file already says that it is unfinished.
     }
 }
 

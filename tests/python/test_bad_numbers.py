@@ -129,6 +129,13 @@ def test_non_finite_from_a_parameter_or_an_input_names_it():
     assert "from the input x" in finding.message
 
 
+def test_the_report_names_the_element_that_was_born():
+    trace = traceglass.record(lambda x: x.sqrt().sum(), X)
+
+    assert "error: out holds NaN, born in sqrt" in str(trace)
+    assert "element [0, 2] of %1 is nan" in str(trace)
+
+
 def test_statistics_alone_find_the_line(line_of):
     def program(x):
         root = x.sqrt()  # with statistics

@@ -78,7 +78,7 @@ void recordAssorted(const std::filesystem::path& path) {
 }
 
 void recordNan(const std::filesystem::path& path) {
-    const Tensor x = tensor({0.F, 3.F});
+    const Tensor x = view(tensor({3.F, 3.F, 3.F, 3.F, 3.F, 0.F, 3.F, 3.F}), {2, 2, 2});
     Recording recording(path);
     recording.output(log(recording.input(x, "x") - 1) + 1, "y");
 }

@@ -27,7 +27,8 @@ void recordDistantCause(const std::filesystem::path& path);
 /// `<b>large</b>` (2^53 + 1, 7) and the output `y`, which is `grid` plus one.
 void recordAssorted(const std::filesystem::path& path);
 
-/// Step 1 takes the logarithm of -1 and 2, and the output `y` is one more than that.
+/// Step 1 takes the logarithm of -1 at [1, 0, 1] and of 2 elsewhere; the output `y` is one more
+/// than that.
 void recordNan(const std::filesystem::path& path);
 
 /// `steps` additions, of which all but the first and the last are in the scope `loop`.

@@ -92,6 +92,14 @@ void ContentsView::setContents(Contents contents, ScalarType dtype) {
     showSlice(elements > 0 && slice_->setSizes(tensor().sizes()));
 }
 
+void ContentsView::showElement(const Dims& index) {
+    slice_->moveTo(index);
+    showSlice(false);
+    const TensorSlice& slice = slice_->slice();
+    const auto along = [&](int dim) { return dim < 0 ? 0 : index[dim] - slice.axes[dim].start; };
+    table_->setCurrentIndex(cells_->index(along(slice.rowAxis()), along(slice.columnAxis())));
+}
+
 void ContentsView::showSlice(bool keepCursor) {
     const QModelIndex before = keepCursor ? table_->currentIndex() : QModelIndex();
     const Statistics statistics = contents_.statistics.value_or(Statistics());

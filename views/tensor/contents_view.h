@@ -23,6 +23,9 @@ public:
     /// The slice and the cursor stay where they were if the sizes are the same as before.
     void setContents(Contents contents, ScalarType dtype);
 
+    /// Puts the cursor on an element of the tensor that is shown.
+    void showElement(const Dims& index);
+
     const Tensor& tensor() const { return contents_.tensor; }
 
 private:

@@ -42,6 +42,16 @@ bool SliceControl::setSizes(const Dims& sizes) {
     return same;
 }
 
+void SliceControl::moveTo(const Dims& index) {
+    slice_ = TensorSlice::initial(sizes_);
+    for (std::size_t dim = 0; dim < index.size(); ++dim) {
+        TensorSlice::Axis& axis = slice_.axes[dim];
+        axis.start = std::max<std::int64_t>(index[dim] + 1 - axis.length, 0);
+    }
+    makeSliders();
+    showText();
+}
+
 void SliceControl::readText() {
     try {
         slice_ = TensorSlice::parse(text_->text().toStdString(), sizes_);

@@ -22,6 +22,9 @@ public:
     /// Keeps the slice if the sizes are the same as before. Returns whether it did.
     bool setSizes(const Dims& sizes);
 
+    /// Moves to the slice that holds `index`, without signalling.
+    void moveTo(const Dims& index);
+
     const TensorSlice& slice() const { return slice_; }
 
 signals:

@@ -128,6 +128,12 @@ void TensorPanel::display(Contents contents, ElementSource source) {
     contents_->setContents(
         std::move(contents),
         selection.value ? document->trace().window(selection.value).dtype : ScalarType::Unknown);
+    if (selection.finding >= 0 && contents_->tensor().defined()) {
+        const Finding& finding = document->analysis.findings[selection.finding];
+        if (finding.element && finding.value == selection.value) {
+            contents_->showElement(*finding.element);
+        }
+    }
 }
 
 void TensorPanel::exportTensor() {

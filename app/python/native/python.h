@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include <nanobind/nanobind.h>
 
@@ -26,8 +25,15 @@ inline std::string to_text(nb::handle object) {
 }
 
 /// A Python string, even if `text` is not valid UTF-8, as that of a damaged trace may not be.
-inline nb::object to_python(std::string_view text) {
+inline nb::object to_python(const std::string& text) {
     return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+/// Call in a handler that goes on after `error`, so that Ctrl+C still reaches the program.
+inline void rethrow_interrupt(const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) {
+        throw;
+    }
 }
 
 }  // namespace traceglass

@@ -46,7 +46,8 @@ bool read_device(const LiveTensor& live, ByteRange range, std::byte* destination
                 checked(PyMemoryView_FromMemory(reinterpret_cast<char*>(destination), range.size(),
                                                 PyBUF_WRITE)));
         return true;
-    } catch (const nb::python_error&) {
+    } catch (const nb::python_error& error) {
+        rethrow_interrupt(error);
         return false;
     }
 }

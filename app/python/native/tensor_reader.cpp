@@ -128,7 +128,8 @@ LiveTensor TensorReader::describe_plain(nb::handle tensor) {
         if (window.layout == Layout::Strided) {
             read_storage(tensor, live);
         }
-    } catch (const nb::python_error&) {
+    } catch (const nb::python_error& error) {
+        rethrow_interrupt(error);
         // A nested tensor has no sizes, and a subclass that wraps others has no bytes of its own.
         if (live.storage == nullptr && window.layout == Layout::Strided) {
             window.layout = Layout::Nested;
@@ -175,8 +176,9 @@ std::vector<LiveTensor> TensorReader::host_storages() const {
             storages.push_back({.storage = storage.ptr(),
                                 .data = address_of(storage),
                                 .storage_size = integer(call(storage, names().nbytes))});
-        } catch (
-            const nb::python_error&) {  // NOLINT(bugprone-empty-catch): it has no bytes to watch.
+        } catch (const nb::python_error& error) {
+            // Otherwise it has no bytes to watch.
+            rethrow_interrupt(error);
         }
     }
     return storages;

@@ -105,6 +105,7 @@ private slots:
         user_->open(path("nan.tgtrace"));
         QCOMPARE(user_->selectedRow("Steps"), "log");
         VERIFY_CONTAINS(user_->text("Selected tensor"), QRegularExpression("^%.*Made by log"));
+        QCOMPARE(user_->text("Element at the cursor"), "[1, 0, 1] = nan");
         user_->clickRow("Outputs", "y");
         VERIFY_CONTAINS(user_->text("Selected tensor"), QRegularExpression("^y.*Made by add"));
     }
