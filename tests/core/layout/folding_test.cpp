@@ -90,7 +90,7 @@ private slots:
             {.severity = Severity::Warning, .step = StepId(10), .repeats = {StepId(22)}});
         const Graph graph = folded(sketch, false);
         QCOMPARE(titles(graph), QStringList({"x", "h.0 … h.2 ×3", "h.3", "h.4 … h.6 ×3", "h.7"}));
-        QCOMPARE(node_titled(graph, "h.3").caption.note, "error: relu");
+        QCOMPARE(node_titled(graph, "h.3").caption.note, "warning: relu");
     }
 
     void a_parameter_sits_in_its_user_also_through_a_view() {
