@@ -5,8 +5,10 @@
 #include <QStandardPaths>
 #include <QTemporaryDir>
 #include <QTimer>
+#include <clocale>
 #include <cstdio>
 #include <exception>
+#include <string_view>
 
 #include "app/gui/command_line.h"
 #include "app/gui/main_window.h"
@@ -104,6 +106,11 @@ int runWindow(const CommandLine& line) {
 
 int main(int argc, char** argv) {
     using namespace traceglass;
+    // From the C locale Qt switches to UTF-8 anyway, but with three lines on standard error.
+    if (const char* locale = std::setlocale(LC_CTYPE, "");
+        !locale || locale == std::string_view("C")) {
+        qputenv("LC_ALL", "C.UTF-8");
+    }
     try {
         QApplication::setApplicationVersion(TRACEGLASS_VERSION);
         const CommandLine line = CommandLine::parse(argc, argv);
