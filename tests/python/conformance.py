@@ -12,6 +12,7 @@ import warnings
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import torch
@@ -45,7 +46,9 @@ class Verdict:
 def samples_of(op, dtype):
     if dtype not in op.supported_dtypes("cpu"):
         return []
-    return list(op.sample_inputs("cpu", dtype))
+    # Each sample is seeded. Seeding the absent accelerators too takes longer than the replay.
+    with mock.patch("torch.manual_seed", torch.default_generator.manual_seed):
+        return list(op.sample_inputs("cpu", dtype))
 
 
 def difference(ours, theirs):
