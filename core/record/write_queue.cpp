@@ -11,10 +11,10 @@ using Clock = std::chrono::steady_clock;
 
 /// How much of a run a kill may lose, beyond what the writer is behind.
 constexpr auto kCommitInterval = std::chrono::milliseconds(100);
-/// Keeps the log short enough to be reused while it is still in the page cache.
-constexpr std::int64_t kBytesPerCommit = 16 * kPieceSize;
+/// The log can be reused only after a commit, and a short one is faster.
+constexpr std::int64_t kBytesPerCommit = 2 * kPieceSize;
 /// The writer holds as much again.
-constexpr std::int64_t kFullBatch = 64 * kPieceSize;
+constexpr std::int64_t kFullBatch = 16 * kPieceSize;
 /// Beyond this an intern table starts afresh. Repeated rows cost only space.
 constexpr std::size_t kMostInterned = 100'000;
 

@@ -141,10 +141,12 @@ SQLite::Database create_database(const fs::path& path) {
         SQLite::Database database = connect(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
         // The mark goes into the main file, so it is known as a trace even without its side file.
         // A log survives a kill without any syncing, and large pages make large blobs fast.
+        // A log of 2 MiB is copied to the main file while it is still in the processor's cache.
         database.exec(fmt::format(
             "PRAGMA page_size = 65536; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
             "PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA application_id = {};"
-            "PRAGMA user_version = {}; {} COMMIT; PRAGMA journal_mode = WAL; BEGIN",
+            "PRAGMA user_version = {}; {} COMMIT; PRAGMA journal_mode = WAL;"
+            "PRAGMA wal_autocheckpoint = 32; BEGIN",
             kApplicationId, kFormatVersion, kSchema));
         return database;
     } catch (const SQLite::Exception& failure) {

@@ -36,6 +36,11 @@ Key id_in(const Query& row, int column) {
     return number == 0 && row.is_null(column) ? Key() : to_id<Key>(number);
 }
 
+std::int64_t count_rows(SQLite::Database& database, std::string_view table) {
+    Query row(database, fmt::format("SELECT count(*) FROM {}", table));
+    return row.next() ? row.integer(0) : 0;
+}
+
 Run load_run(SQLite::Database& database) {
     Query row(database, "SELECT title, producer, values_level, ending, failure FROM run");
     if (!row.next()) {
@@ -49,6 +54,9 @@ Run load_run(SQLite::Database& database) {
 }
 
 void load_steps(SQLite::Database& database, Trace& trace) {
+    const std::int64_t count = count_rows(database, "steps");
+    trace.steps.reserve(count);
+    trace.links.reserve(3 * count);
     std::vector<ValueId> operands;
     std::vector<ValueId> results;
     const auto decode_ids = [](std::string_view text, std::vector<ValueId>& ids) {
@@ -78,6 +86,8 @@ void load_steps(SQLite::Database& database, Trace& trace) {
 }
 
 void load_values(SQLite::Database& database, Trace& trace) {
+    trace.values.reserve(count_rows(database, "tensor_values"));
+    trace.versions.reserve(count_rows(database, "versions"));
     for_each_row(database, "tensor_values", "version, window_id", [&](const Query& row) {
         trace.values.add({id_in<VersionId>(row, 0), id_in<WindowId>(row, 1)});
     });

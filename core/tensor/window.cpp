@@ -27,24 +27,6 @@ Window Window::contiguous(ScalarType dtype, Dims sizes) {
     return window;
 }
 
-std::int64_t Window::numel() const {
-    std::int64_t count = 1;
-    for (const std::int64_t size : sizes) {
-        count *= size;
-    }
-    return count;
-}
-
-bool Window::is_contiguous() const {
-    std::int64_t expected = 1;
-    bool in_order = true;
-    for (std::size_t dim = sizes.size(); dim-- > 0;) {
-        in_order = in_order && (sizes[dim] == 1 || strides[dim] == expected);
-        expected *= sizes[dim];
-    }
-    return in_order || expected == 0;
-}
-
 std::int64_t Window::end_byte() const {
     if (!is_addressable() || numel() == 0) {
         return 0;

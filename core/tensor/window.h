@@ -51,6 +51,24 @@ struct Window {
     bool operator==(const Window&) const = default;
 };
 
+inline std::int64_t Window::numel() const {
+    std::int64_t count = 1;
+    for (const std::int64_t size : sizes) {
+        count *= size;
+    }
+    return count;
+}
+
+inline bool Window::is_contiguous() const {
+    std::int64_t expected = 1;
+    bool in_order = true;
+    for (std::size_t dim = sizes.size(); dim-- > 0;) {
+        in_order = in_order && (sizes[dim] == 1 || strides[dim] == expected);
+        expected *= sizes[dim];
+    }
+    return in_order || expected == 0;
+}
+
 std::size_t hash_value(const Window& window);
 
 /// `CPUFloatType{2,3}`.

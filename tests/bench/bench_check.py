@@ -1,5 +1,6 @@
 """Checking long traces, and the growth of a trace with in-place updates."""
 
+import functools
 import subprocess
 
 import torch
@@ -13,8 +14,8 @@ def updates(count):
     def program(x):
         cache = torch.zeros(10_000, 2500)
         for row in range(count):
-            cache[row] = x * row
-        return cache[count - 1]
+            cache[row % 10_000] = x * row
+        return cache[0]
 
     return program, (torch.randn(2500),)
 
@@ -39,7 +40,7 @@ def rows(programs):
         sizes[count] = trace.path.stat().st_size / 2**20
         trace.path.unlink()
 
-    seconds = median_seconds({5000: lambda: record(5000), 10_000: lambda: record(10_000)}, 3)
-    work = "10,000 updates of a 100 MB cache"
-    yield Row(f"Time of {work}", seconds[10_000], seconds[5000], "5,000 updates", 2.2)
-    yield Row(f"Size of {work}", sizes[10_000], sizes[5000], "5,000 updates", 2.2, "MiB")
+    seconds = median_seconds({n: functools.partial(record, n) for n in (10_000, 20_000)}, 3)
+    work = "20,000 updates of a 100 MB cache"
+    yield Row(f"Time of {work}", seconds[20_000], seconds[10_000], "10,000 updates", 2.2)
+    yield Row(f"Size of {work}", sizes[20_000], sizes[10_000], "10,000 updates", 2.2, "MiB")

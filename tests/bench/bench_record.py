@@ -14,7 +14,7 @@ from torch.utils._debug_mode import DebugMode
 import traceglass
 
 LONG_RUN = """
-import resource, torch, traceglass
+import pathlib, torch, traceglass
 def program(x):
     for _ in range(300):
         x = x + 1
@@ -22,7 +22,9 @@ def program(x):
         x[0] + 1
     return x
 def peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # Unlike getrusage, this does not start at the peak of the parent process.
+    status = pathlib.Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
 x = torch.rand(4_000_000)
 program(x)
 before = peak()

@@ -1,5 +1,8 @@
 """A trace holds each tensor as it was at its step, and no more than that."""
 
+import contextlib
+import sqlite3
+
 import numpy as np
 import pytest
 import torch
@@ -148,17 +151,22 @@ def test_unwritten_memory_is_not_stored():
 
 
 def test_updates_of_a_cache_cost_what_they_write():
-    def size_after(updates):
+    def stored_after(updates):
         def program(x):
-            cache = torch.zeros(2000, 4096)
+            cache = torch.zeros(500, 256)
             for i in range(updates):
-                cache[i] = x + i
-            return cache[0]
+                cache[i % 500].copy_(x)
+            return cache
 
-        return traceglass.record(program, torch.randn(4096)).path.stat().st_size
+        with contextlib.closing(sqlite3.connect(traceglass.record(program, row).path)) as file:
+            return file.execute("SELECT count(*), sum(size) FROM pieces").fetchone()
 
-    # Each update writes a row of 16 KiB, which the step before it has already stored.
-    assert size_after(1000) - size_after(500) < 500 * 16384 * 1.5
+    row = torch.randn(256)
+    (pieces, size), (more_pieces, more_size) = stored_after(2000), stored_after(4000)
+
+    assert more_pieces - pieces == 2000
+    # Each row is stored when it is written, and about once more in a checkpoint.
+    assert 2000 * row.nbytes < more_size - size < 2.5 * 2000 * row.nbytes
 
 
 def test_values_none_keeps_verdicts_but_no_contents():
