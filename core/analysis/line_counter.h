@@ -1,6 +1,7 @@
 // Makes the repeats of one kind of finding on one line into a count.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string_view>
 #include <tuple>
@@ -30,9 +31,10 @@ public:
             return;
         }
         Finding& first = findings_[entry->second];
-        if (step != first.step && (first.repeats.empty() || first.repeats.back() != step)) {
+        const auto place = std::ranges::lower_bound(first.repeats, step);
+        if (step != first.step && (place == first.repeats.end() || *place != step)) {
             ++first.count;
-            first.repeats.push_back(step);
+            first.repeats.insert(place, step);
         }
     }
 

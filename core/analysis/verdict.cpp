@@ -73,6 +73,7 @@ Verdict sum_up(const Trace& trace, const Analysis& analysis) {
         analysis.ignored > 0
             ? count_text(static_cast<std::int64_t>(analysis.ignored), "finding") + " ignored"
         : outputs == 0 ? "the result has no tensor outputs"
+        : outputs == 2 ? "both outputs depend on the inputs"
         : outputs == 1 ? "the output depends on the inputs"
                        : fmt::format("all {} outputs depend on the inputs", outputs);
     if (trace.run.values == ValuesLevel::None && outputs > 0) {

@@ -84,7 +84,7 @@ std::string TraceFile::why_not_recorded(ValueId value) const {
     if (trace_.run.ending == Ending::Unfinished) {
         return "the recording was cut short";
     }
-    return "no recorded step computed or read its elements";
+    return "it was never computed or read";
 }
 
 std::optional<Statistics> TraceFile::recorded_statistics(ValueId value) const {
